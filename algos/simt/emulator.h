@@ -1,0 +1,31 @@
+/* What the harness can ask of the emulator. Emulated device memory is host memory, a launch has
+ * finished when it returns, and every host thread has an emulator of its own. */
+#ifndef SB_ALGOS_SIMT_EMULATOR_H
+#define SB_ALGOS_SIMT_EMULATOR_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* For one input and seed these repeat exactly, on any machine. */
+typedef struct sb_emu_counts {
+    uint64_t launches;
+    uint64_t barriers;       /* one for each block that passes a barrier */
+    uint64_t warp_exchanges; /* one for each warp that shuffles or votes */
+} sb_emu_counts;
+
+/* Clears the counts and the fault, and seeds the order in which blocks, warps and lanes run. */
+void sb_emu_reset(uint64_t seed);
+
+sb_emu_counts sb_emu_counted(void);
+
+/* Why a launch since the reset returned SB_DEVICE_ERROR (a deadlock, say), or null. */
+const char *sb_emu_fault(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,37 @@
+/* The built-in sorts. Each source file in a family's folder defines one, named after the file:
+ *
+ *     SB_SORT(odd_even) = {SB_SORT_HEADER, .name = "odd-even", ...};
+ *
+ * The build compiles the file once for each target and gathers the descriptors into lists. */
+#ifndef SB_ALGOS_SORTS_H
+#define SB_ALGOS_SORTS_H
+
+#include <sortbench/algo.h>
+
+#ifdef __cplusplus
+#define SB_SORT_LINKAGE extern "C"
+#else
+#define SB_SORT_LINKAGE
+#endif
+
+/* The build defines SB_TARGET as HOST, CUDA, HIP, EMU32 or EMU64. */
+#define SB_JOIN_EXPANDED(a, b) a##b
+#define SB_JOIN(a, b) SB_JOIN_EXPANDED(a, b)
+#define SB_SORT_SYMBOL(file) SB_JOIN(sb_##file##_on_, SB_TARGET)
+#define SB_SORT(file) SB_SORT_LINKAGE const sb_algo SB_SORT_SYMBOL(file)
+#define SB_SORT_HEADER .abi_version = SB_ABI_VERSION, .target = SB_JOIN(SB_ON_, SB_TARGET)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each list ends with a null pointer. */
+extern const sb_algo *const sb_library_sorts[];   /* ours, on the host and on the GPU */
+extern const sb_algo *const sb_emulated_sorts[];  /* our GPU sorts and the floor, emulated */
+extern const sb_algo *const sb_reference_sorts[]; /* other people's, and the floor */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

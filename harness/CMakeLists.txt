@@ -1,0 +1,20 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/base/*.c ${PROJECT_SOURCE_DIR}/datasets/*.c *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/main.c$")
+add_library(sb_harness STATIC ${sources})
+
+# Static, so that the program can be copied alone to a host that has only a driver.
+target_compile_options(sb_harness PUBLIC $<$<COMPILE_LANGUAGE:C>:-fopenmp>)
+target_link_libraries(sb_harness PUBLIC
+  sb_library sb_emulated sb_references
+  libjansson.a libcsv.a libxxhash.a libgomp.a m ${CMAKE_DL_LIBS})
+
+file(GLOB commands CONFIGURE_DEPENDS cli/commands/*.c)
+list(TRANSFORM commands REPLACE ".*/([^/]*)\\.c$" "sb_\\1_command")
+sortbench_list(sb_harness harness/cli/commands.h sb_command sb_commands ${commands})
+
+add_executable(sortbench cli/main.c)
+target_link_libraries(sortbench PRIVATE sb_harness)
+set_target_properties(sortbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

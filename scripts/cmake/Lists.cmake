@@ -1,0 +1,30 @@
+# Adds to TARGET a generated C file that defines the null-terminated array NAME of pointers to
+# the symbols that follow. With these lists, a new sort or command touches only its own file.
+function(sortbench_list target header type name)
+  set(text "#include \"${header}\"\n")
+  set(members "")
+  foreach(symbol IN LISTS ARGN)
+    string(APPEND text "extern const ${type} ${symbol};\n")
+    string(APPEND members "&${symbol}, ")
+  endforeach()
+  string(APPEND text "const ${type} *const ${name}[] = {${members}0};\n")
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name}.c CONTENT "${text}")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endfunction()
+
+# Compiles each of the files that follow, one sort apiece, for ON (HOST, CUDA, EMU32 or EMU64) as
+# part of TARGET, and appends their descriptors' symbols to the variable SYMBOLS.
+function(sortbench_sorts target on symbols)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM stem)
+    list(APPEND ${symbols} sb_${stem}_on_${on})
+    if(on MATCHES "^EMU")
+      set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${on}/${stem}.cpp)
+      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${file}\"\n")
+      set(file ${wrapper})
+    endif()
+    target_sources(${target} PRIVATE ${file})
+    set_property(SOURCE ${file} APPEND PROPERTY COMPILE_DEFINITIONS SB_TARGET=${on} SB_FOR_${on})
+  endforeach()
+  set(${symbols} ${${symbols}} PARENT_SCOPE)
+endfunction()
