@@ -4,6 +4,17 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/base/*.c ${PROJECT_SOURCE_DIR}/datasets/*.c *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main.c$")
 add_library(sb_harness STATIC ${sources})
+sortbench_build_info(sb_harness)
+
+if(SORTBENCH_GPU)
+  file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.cu)
+  target_sources(sb_harness PRIVATE ${gpu_sources})
+  target_compile_definitions(sb_harness PUBLIC SB_HAVE_${SORTBENCH_GPU})
+endif()
+if(SORTBENCH_GPU STREQUAL CUDA)
+  find_file(SORTBENCH_NVTX nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+  target_compile_definitions(sb_harness PRIVATE $<$<BOOL:${SORTBENCH_NVTX}>:SB_HAVE_NVTX>)
+endif()
 
 # Static, so that the program can be copied alone to a host that has only a driver.
 target_compile_options(sb_harness PUBLIC $<$<COMPILE_LANGUAGE:C>:-fopenmp>)

@@ -1,0 +1,52 @@
+/* Holds a problem's shape against the limits that a sort's descriptor declares. */
+#include "algos/refusal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *missing_feature(const sb_algo *algo, const sb_problem *problem) {
+    static const char *const layouts[] = {
+        [SB_ARRAY] = "a single array", [SB_ROWS] = "rows", [SB_SEGMENTS] = "segments by offsets"};
+    if (!(algo->keys & SB_BIT(problem->key)))
+        return "this key type";
+    if (!(algo->values & SB_BIT(problem->value)))
+        return problem->value == SB_VALUE_NONE ? "keys without values" : "this value type";
+    if (!(algo->layouts & SB_BIT(problem->layout)))
+        return layouts[problem->layout];
+    if (problem->order == SB_DESCENDING && algo->ascending_only)
+        return "descending order";
+    if (sb_key_is_float(problem->key) && !(algo->float_orders & SB_BIT(problem->float_order)))
+        return "this float order";
+    if (problem->use_bits && !algo->bit_ranges)
+        return "a bit range";
+    return NULL;
+}
+
+static uint64_t longest_range(const sb_problem *problem, uint64_t longest_segment) {
+    if (problem->layout == SB_SEGMENTS)
+        return longest_segment;
+    if (problem->layout == SB_ROWS && problem->row_length < problem->count)
+        return problem->row_length;
+    return problem->count;
+}
+
+static const char *over_limit(uint64_t limit, const char *where, sb_reason *reason) {
+    snprintf(reason->text, sizeof reason->text, "takes at most %" PRIu64 " keys %s", limit, where);
+    return reason->text;
+}
+
+const char *sb_refusal(const sb_algo *algo, const sb_problem *problem, uint64_t longest_segment,
+                       sb_reason *reason) {
+    static const char *const ranges[] = {
+        [SB_ARRAY] = "in an array", [SB_ROWS] = "in a row", [SB_SEGMENTS] = "in a segment"};
+    const char *feature = missing_feature(algo, problem);
+    if (feature) {
+        snprintf(reason->text, sizeof reason->text, "does not take %s", feature);
+        return reason->text;
+    }
+    if (algo->max_length && longest_range(problem, longest_segment) > algo->max_length)
+        return over_limit(algo->max_length, ranges[problem->layout], reason);
+    if (algo->max_count && problem->count > algo->max_count)
+        return over_limit(algo->max_count, "in all", reason);
+    return NULL;
+}
