@@ -1,0 +1,45 @@
+/* Numbers as users write them: counts, lists of sizes, and bit ranges. */
+#ifndef SB_BASE_NUMBERS_H
+#define SB_BASE_NUMBERS_H
+
+#include "base/error.h"
+
+#include <sortbench/problem.h>
+
+/* Far above any memory, yet low enough that a count times a width cannot overflow. */
+#define SB_MAX_KEYS (UINT64_C(1) << 48)
+enum { SB_MAX_SIZES = 1 << 20 };
+
+/* Reads 1000, 2^20, 2^20+1, 3*2^10-1, 1e6 or 2.5e3. `what` names the number in a refusal. */
+bool sb_parse_number(const char *what, const char *text, uint64_t least, uint64_t most,
+                     uint64_t *number, sb_error *error);
+
+typedef struct sb_size {
+    uint64_t count;
+    bool named; /* outright, rather than by a range alone */
+} sb_size;
+
+typedef struct sb_sizes {
+    sb_size *items; /* owned; ascending, each count once */
+    size_t count;
+} sb_sizes;
+
+/* Adds to `sizes`, which starts zeroed, a comma-separated list of numbers and of ranges: A..B,
+ * A..B:pow2 and A..B:+STEP. */
+bool sb_parse_sizes(const char *text, sb_sizes *sizes, sb_error *error);
+void sb_free_sizes(sb_sizes *sizes);
+
+/* The fields of sb_problem that --bits sets. Zeroed, it stands for the whole key. */
+typedef struct sb_bits {
+    bool used;
+    uint32_t begin;
+    uint32_t end;
+} sb_bits;
+
+/* Reads B:E. */
+bool sb_parse_bits(const char *text, sb_bits *bits, sb_error *error);
+
+/* Refuses a range on a float key, or one that passes the key's end. */
+bool sb_check_bits(sb_bits bits, sb_key key, sb_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* The forms of --segments, and the offsets that each gives. */
+#ifndef SB_DATASETS_SEGMENTS_H
+#define SB_DATASETS_SEGMENTS_H
+
+#include "datasets/input.h"
+
+typedef enum sb_segment_form {
+    SB_FORM_NONE,
+    SB_FORM_ROWS,
+    SB_FORM_FIXED,
+    SB_FORM_LOGNORMAL,
+    SB_FORM_PARETO,
+    SB_FORM_GAPS,
+    SB_FORM_FILE,
+} sb_segment_form;
+
+/* Zeroed, it is `none`. */
+typedef struct sb_segment_spec {
+    sb_segment_form form;
+    uint64_t length;  /* the number after the colon */
+    const char *path; /* SB_FORM_FILE: points into the text that was parsed */
+} sb_segment_spec;
+
+/* For file:F it also reads the offsets, so that bad ones are refused before any work. */
+bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error);
+
+/* As records spell it: none, fixed:1048576, file:F. The caller frees it; null without memory. */
+char *sb_segments_text(sb_segment_spec spec);
+
+sb_layout sb_segments_layout(sb_segment_spec spec);
+
+/* Divides `key_count` keys. Fails for want of memory, or when a file's offsets pass the end. */
+bool sb_generate_segments(sb_segment_spec spec, uint64_t key_count, uint64_t seed,
+                          sb_segments *segments, sb_error *error);
+
+#endif
