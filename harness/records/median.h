@@ -1,0 +1,24 @@
+/* The median of some samples, and how well they pin it down. */
+#ifndef SB_HARNESS_RECORDS_MEDIAN_H
+#define SB_HARNESS_RECORDS_MEDIAN_H
+
+#include <stddef.h>
+
+typedef struct sb_interval {
+    double low, middle, high;
+} sb_interval;
+
+/* Sorts `values` and returns their median; 0 if there are none. */
+double sb_median(double *values, size_t count);
+
+/* Sorts `values` and returns their median between two of them that hold the true median with 95%
+ * confidence or more, whatever the distribution and however many values tie. Fewer than six
+ * values cannot reach 95%, and give their whole range. */
+sb_interval sb_median_interval(double *values, size_t count);
+
+/* Half the interval's width, as a fraction of its middle. */
+static inline double sb_interval_noise(sb_interval interval) {
+    return interval.middle > 0 ? (interval.high - interval.low) / (2 * interval.middle) : 0;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* Reads records into memory and finds cases among them. */
+#ifndef SB_HARNESS_RECORDS_READER_H
+#define SB_HARNESS_RECORDS_READER_H
+
+#include "base/error.h"
+#include "harness/records/record.h"
+
+/* Starts as {0}. Owns all that its records point to. */
+typedef struct sb_records {
+    const sb_run_record **runs;
+    size_t run_count;
+    sb_case_record *cases; /* in the order read */
+    size_t case_count;
+    const sb_case_record **sorted; /* by sb_compare_axes, then in the order read */
+    struct sb_record_store *store;
+} sb_records;
+
+/* Records of one case: more than one where runs were repeated and their files merged. */
+typedef struct sb_repeats {
+    const sb_case_record *const *records;
+    size_t count;
+} sb_repeats;
+
+/* Adds the records of a file, or of standard input for "-"; an empty file has none. A cut-off last
+ * line earns a warning on standard error. Any other bad line fails, naming file and line.
+ * Free the records whether or not this succeeds. */
+bool sb_records_read(sb_records *records, const char *path, sb_error *error);
+
+/* A count of 0 if the case is absent. */
+sb_repeats sb_records_find(const sb_records *records, const sb_axes *axes);
+
+void sb_records_free(sb_records *records);
+
+#endif
