@@ -26,6 +26,8 @@ typedef struct sb_repeats {
  * Free the records whether or not this succeeds. */
 bool sb_records_read(sb_records *records, const char *path, sb_error *error);
 
+bool sb_records_read_all(sb_records *records, char *const *paths, size_t count, sb_error *error);
+
 /* A count of 0 if the case is absent. */
 sb_repeats sb_records_find(const sb_records *records, const sb_axes *axes);
 

@@ -68,6 +68,7 @@ typedef struct sb_case_record {
 } sb_case_record;
 
 extern const char *const sb_case_status_names[SB_CASE_STATUS_COUNT];
+extern const char *const sb_role_names[SB_FLOOR + 1];
 
 static inline bool sb_case_failed(sb_case_status status) {
     return status == SB_CASE_WRONG || status == SB_CASE_CRASHED || status == SB_CASE_TIMEOUT;

@@ -1,0 +1,36 @@
+#include "harness/records/median.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int compare_values(const void *left, const void *right) {
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double sb_median(double *values, size_t count) {
+    if (count == 0)
+        return 0;
+    qsort(values, count, sizeof *values, compare_values);
+    return values[(count - 1) / 2] / 2 + values[count / 2] / 2;
+}
+
+/* How many values may be left out at each end. The number of values below the true median is
+ * binomial, so this is the most for which that tail stays within 2.5%. */
+static size_t values_outside(size_t count) {
+    double log_term = -(double)count * M_LN2, tail = exp(log_term);
+    for (size_t outside = 0;; outside++) {
+        log_term += log((double)(count - outside) / (double)(outside + 1));
+        tail += exp(log_term);
+        if (tail > 0.025)
+            return outside;
+    }
+}
+
+sb_interval sb_median_interval(double *values, size_t count) {
+    if (count == 0)
+        return (sb_interval){0};
+    const double median = sb_median(values, count);
+    const size_t outside = values_outside(count);
+    return (sb_interval){values[outside], median, values[count - 1 - outside]};
+}
