@@ -32,6 +32,7 @@ typedef struct sb_device_info {
     unsigned multiprocessors;
     uint64_t memory_bytes;
     uint64_t cache_bytes; /* of the last level */
+    char why_no_gpu[128]; /* when SB_BACKEND_AUTO chose the emulator */
 } sb_device_info;
 
 /* It owns nothing, so there is nothing to close. */

@@ -1,0 +1,14 @@
+/* The host's monotonic clock. All processes of a machine share it. */
+#ifndef SB_HARNESS_DEVICE_CLOCK_H
+#define SB_HARNESS_DEVICE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t sb_now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+#endif

@@ -1,0 +1,167 @@
+/* The supervisor's side of isolation: forks workers, reads their messages, and ends a hang. */
+#include "harness/isolation/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <omp.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WATCH_MS = 50 };
+
+typedef struct watch {
+    sb_worker *worker;
+    pid_t pid;
+    int pipe;
+    bool reaped;
+    int status;
+    uint64_t changes; /* the worker's count, when last seen */
+    double waited;    /* seconds since that changed */
+    bool killed;
+} watch;
+
+static bool system_failure(const char *action, sb_error *error) {
+    return SB_FAIL(error, SB_EXIT_MACHINE, "cannot %s: %s", action, strerror(errno));
+}
+
+static bool start(const sb_job *job, watch *w, sb_error *error) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return system_failure("make a pipe", error);
+    *w->worker = (sb_worker){.pipe = ends[1]};
+    w->pipe = ends[0];
+
+    /* A child would wait for ever on OpenMP's threads, and would write buffered output again. */
+    omp_pause_resource_all(omp_pause_hard);
+    fflush(NULL);
+    const pid_t supervisor = getpid();
+    w->pid = fork();
+    if (w->pid == 0) {
+        close(ends[0]);
+        sb_worker_main(job, w->worker, supervisor);
+    }
+    const bool started = w->pid > 0 || system_failure("start a worker", error);
+    close(ends[1]);
+    if (!started)
+        close(ends[0]);
+    return started;
+}
+
+/* Counts waits instead of reading a clock, so that a job stopped with Ctrl-Z does not time out. */
+static void kill_if_late(watch *w) {
+    const uint64_t changes = w->worker->changes;
+    const double limit = w->worker->seconds;
+    w->waited = changes == w->changes ? w->waited + WATCH_MS / 1e3 : 0;
+    w->changes = changes;
+    if (limit > 0 && w->waited >= limit) {
+        w->killed = true;
+        kill(w->pid, SIGKILL);
+    }
+}
+
+/* False once the worker has gone and all that it wrote has been read. The end of the pipe alone
+ * does not show that, since a sort's own child may hold it open. */
+static bool read_all(watch *w, void *data, size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
+        struct pollfd input = {.fd = w->pipe, .events = POLLIN};
+        const int ready = poll(&input, 1, w->reaped ? 0 : WATCH_MS);
+        const ssize_t got = ready > 0 ? read(w->pipe, (char *)data + done, bytes - done) : -1;
+        if (got == 0 || (ready == 0 && w->reaped))
+            return false;
+        if (got > 0) {
+            done += (size_t)got;
+        } else if (!w->reaped) {
+            w->reaped = waitpid(w->pid, &w->status, WNOHANG) != 0;
+            if (ready == 0 && !w->reaped && !w->killed)
+                kill_if_late(w);
+        }
+    }
+    return true;
+}
+
+static bool relay_messages(const sb_job *job, watch *w, sb_error *error) {
+    bool ok = true;
+    for (size_t bytes = 0; ok && read_all(w, &bytes, sizeof bytes);) {
+        void *message = malloc(bytes ? bytes : 1);
+        if (!message)
+            return SB_OUT_OF_MEMORY(error);
+        if (read_all(w, message, bytes))
+            ok = job->receive(job->context, message, bytes, error);
+        free(message);
+    }
+    return ok;
+}
+
+/* A worker that is already dying keeps its own cause of death. */
+static void reap(watch *w) {
+    if (!w->reaped) {
+        kill(w->pid, SIGKILL);
+        while (waitpid(w->pid, &w->status, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    close(w->pipe);
+}
+
+static sb_loss describe_loss(const watch *w) {
+    const sb_worker *worker = w->worker;
+    sb_loss loss = {.step = worker->step, .timed_out = w->killed};
+    if (worker->state == SB_WORKER_ABANDONED) {
+        loss.timed_out = false;
+        snprintf(loss.detail, sizeof loss.detail, "%.500s", worker->error.message);
+    } else if (loss.timed_out) {
+        snprintf(loss.detail, sizeof loss.detail, "no answer within %g s", worker->seconds);
+    } else if (WIFSIGNALED(w->status)) {
+        const char *name = sigabbrev_np(WTERMSIG(w->status));
+        snprintf(loss.detail, sizeof loss.detail, "killed by SIG%s (%s)", name ? name : "RT",
+                 strsignal(WTERMSIG(w->status)));
+    } else {
+        snprintf(loss.detail, sizeof loss.detail, "exited with status %d", WEXITSTATUS(w->status));
+    }
+    return loss;
+}
+
+/* Decides what the end of a worker means for the job. */
+static bool settle(const sb_job *job, const watch *w, sb_error *error) {
+    const sb_worker *worker = w->worker;
+    if (worker->state == SB_WORKER_FINISHED)
+        return true;
+    if (worker->state == SB_WORKER_FAILED) {
+        *error = worker->error;
+        return false;
+    }
+    /* It ended its step just as it was killed, and the next worker can take it from there. */
+    if (w->killed && w->changes != worker->changes)
+        return true;
+    const sb_loss loss = describe_loss(w);
+    if (worker->state == SB_WORKER_BETWEEN_STEPS)
+        return SB_FAIL(error, SB_EXIT_MACHINE, "the worker was lost while no sort ran: %s",
+                       loss.detail);
+    return job->lose(job->context, &loss, error);
+}
+
+static bool run_worker(const sb_job *job, sb_worker *worker, sb_error *error) {
+    watch w = {.worker = worker};
+    if (!start(job, &w, error))
+        return false;
+    const bool relayed = relay_messages(job, &w, error);
+    reap(&w);
+    return relayed && settle(job, &w, error);
+}
+
+bool sb_supervise(const sb_job *job, sb_error *error) {
+    sb_worker *worker =
+        mmap(NULL, sizeof *worker, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (worker == MAP_FAILED)
+        return system_failure("share memory with a worker", error);
+    bool ok = true;
+    while (ok && worker->state != SB_WORKER_FINISHED)
+        ok = run_worker(job, worker, error);
+    munmap(worker, sizeof *worker);
+    return ok;
+}
