@@ -15,6 +15,9 @@ typedef struct sb_catalog {
     sb_target target;
     sb_entry *entries; /* owned; contenders first, then references, then the floor */
     size_t count;
+    sb_entry *known; /* owned; the sorts of every target */
+    size_t known_count;
+    char note[512]; /* why a selection left out a sort that it named; empty if it left out none */
 } sb_catalog;
 
 /* Gathers the sorts that run on `target` or on the host. It does not touch the device.
@@ -23,8 +26,13 @@ bool sb_catalog_open(sb_catalog *catalog, sb_target target, const char *const *p
                      size_t plugin_count, sb_error *error);
 
 /* Keeps the sorts that a comma-separated list of names, globs and `all` picks, once each and in
- * the list's order. An item that picks nothing is an error. */
+ * the list's order. An unknown name is an error. A sort that cannot run here earns a note, and an
+ * error if nothing else was picked. */
 bool sb_catalog_select(sb_catalog *catalog, const char *list, sb_error *error);
+
+/* Refuses bad plug-ins and unknown names, before the target is known. */
+bool sb_catalog_check_names(const char *list, const char *const *plugins, size_t plugin_count,
+                            sb_error *error);
 
 void sb_catalog_close(sb_catalog *catalog);
 

@@ -1,0 +1,185 @@
+/* A value names its input element, so pairs are traced back one by one. Keys alone are sorted by
+ * their bits, as the input is, and the two are compared. */
+#include "harness/verify/elements.h"
+
+#include "datasets/key_text.h"
+#include "harness/verify/parallel.h"
+#include "harness/verify/values.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct census {
+    const sb_oracle *oracle;
+    unsigned key_bytes;
+    sb_items output;
+    bool *seen;         /* pairs: for each input element */
+    void *sorted_input; /* keys alone */
+    void *sorted_output;
+} census;
+
+static bool holds(sb_range range, uint64_t position) {
+    return range.begin <= position && position < range.end;
+}
+
+static sb_range range_around(const sb_oracle *oracle, uint64_t position) {
+    sb_range range = {0};
+    for (uint64_t i = 0; !holds(range, position); i++)
+        range = sb_range_at(oracle->segments, oracle->axes.n, i);
+    return range;
+}
+
+static sb_text key_text(const census *c, const void *keys, uint64_t position) {
+    return sb_key_text(c->oracle->axes.key, sb_load_bits(keys, c->key_bytes, position));
+}
+
+static bool is_poison(const void *array, unsigned bytes, uint64_t position) {
+    return sb_load_bits(array, bytes, position) ==
+           UINT64_MAX / 0xff * SB_POISON >> (64 - 8 * bytes);
+}
+
+static uint64_t source_of(const census *c, uint64_t position) {
+    const sb_value type = c->oracle->axes.value;
+    return sb_index_of_value(type, sb_load_bits(c->output.values, sb_value_bytes(type), position));
+}
+
+static uint64_t trace_pairs(const void *context, sb_range range, sb_range part) {
+    const census c = *(const census *)context;
+    for (uint64_t i = part.begin; i < part.end; i++) {
+        const uint64_t source = source_of(&c, i);
+        if (!holds(range, source) || sb_load_bits(c.oracle->input.keys, c.key_bytes, source) !=
+                                         sb_load_bits(c.output.keys, c.key_bytes, i))
+            return i;
+        __atomic_store_n(&c.seen[source], true, __ATOMIC_RELAXED);
+    }
+    return SB_NOWHERE;
+}
+
+static uint64_t find_unseen(const void *context, sb_range range, sb_range part) {
+    (void)range;
+    const bool *seen = ((const census *)context)->seen;
+    const bool *unseen = memchr(seen + part.begin, false, part.end - part.begin);
+    return unseen ? (uint64_t)(unseen - seen) : SB_NOWHERE;
+}
+
+static void convict_stranger(const census *c, uint64_t at, sb_verdict *verdict) {
+    const uint64_t source = source_of(c, at);
+    if (is_poison(c->output.values, sb_value_bytes(c->oracle->axes.value), at))
+        sb_convict(verdict, SB_FLAW_ELEMENTS, at,
+                   "the value at output %" PRIu64 " was never written, or came from dirty scratch",
+                   at);
+    else if (source >= c->oracle->axes.n)
+        sb_convict(verdict, SB_FLAW_ELEMENTS, at,
+                   "the value at output %" PRIu64 " belongs to no input key", at);
+    else if (!holds(range_around(c->oracle, at), source))
+        sb_convict(verdict, SB_FLAW_ELEMENTS, at,
+                   "output %" PRIu64 " holds input %" PRIu64 ", from outside its segment", at,
+                   source);
+    else
+        sb_convict(verdict, SB_FLAW_ELEMENTS, at,
+                   "output %" PRIu64 " has the key %s, but the value of input %" PRIu64
+                   ", whose key is %s",
+                   at, key_text(c, c->output.keys, at).text, source,
+                   key_text(c, c->oracle->input.keys, source).text);
+}
+
+/* Every output has a source in its segment, so where one input is lost, another comes twice. */
+static void convict_loss(const census *c, uint64_t lost, sb_verdict *verdict) {
+    const sb_range range = range_around(c->oracle, lost);
+    uint64_t at = range.begin;
+    for (; c->seen[source_of(c, at)]; at++)
+        c->seen[source_of(c, at)] = false;
+    sb_convict(verdict, SB_FLAW_ELEMENTS, at,
+               "input %" PRIu64 ", with the key %s, is lost, and input %" PRIu64 " appears twice",
+               lost, key_text(c, c->oracle->input.keys, lost).text, source_of(c, at));
+}
+
+static bool check_pairs(census *c, sb_verdict *verdict, sb_error *error) {
+    const sb_oracle *oracle = c->oracle;
+    c->seen = calloc(oracle->axes.n + 1, sizeof *c->seen);
+    if (!c->seen)
+        return SB_OUT_OF_MEMORY(error);
+    uint64_t at = sb_visit_ranges(oracle->segments, oracle->axes.n, trace_pairs, c);
+    if (at != SB_NOWHERE) {
+        convict_stranger(c, at, verdict);
+    } else {
+        at = sb_visit_ranges(oracle->segments, oracle->axes.n, find_unseen, c);
+        if (at != SB_NOWHERE)
+            convict_loss(c, at, verdict);
+    }
+    free(c->seen);
+    return true;
+}
+
+static uint64_t find_other_key(const void *context, sb_range range, sb_range part) {
+    (void)range;
+    const census c = *(const census *)context;
+    for (uint64_t i = part.begin; i < part.end; i++)
+        if (sb_load_bits(c.sorted_input, c.key_bytes, i) !=
+            sb_load_bits(c.sorted_output, c.key_bytes, i))
+            return i;
+    return SB_NOWHERE;
+}
+
+/* Of two lists sorted by their bits, the position in `list` of the first key that `other` lacks. */
+static uint64_t first_surplus(const census *c, const void *list, const void *other,
+                              sb_range range) {
+    const sb_ranking plain = sb_plain_ranking(c->oracle->axes.key);
+    uint64_t i = range.begin;
+    for (uint64_t j = range.begin; j < range.end; j++) {
+        const uint64_t rank = sb_rank(&plain, sb_load_bits(list, c->key_bytes, i));
+        const uint64_t other_rank = sb_rank(&plain, sb_load_bits(other, c->key_bytes, j));
+        if (rank < other_rank)
+            break;
+        i += rank == other_rank;
+    }
+    return i;
+}
+
+static void convict_exchange(const census *c, sb_range range, sb_verdict *verdict) {
+    const uint64_t lost = first_surplus(c, c->sorted_input, c->sorted_output, range);
+    const uint64_t extra = first_surplus(c, c->sorted_output, c->sorted_input, range);
+    uint64_t at = range.end - 1;
+    while (sb_load_bits(c->output.keys, c->key_bytes, at) !=
+           sb_load_bits(c->sorted_output, c->key_bytes, extra))
+        at--;
+    sb_convict(verdict, SB_FLAW_ELEMENTS, at,
+               "the key %s is lost, and output %" PRIu64 " holds %s %s",
+               key_text(c, c->sorted_input, lost).text, at,
+               is_poison(c->output.keys, c->key_bytes, at) ? "the poison" : "an extra",
+               key_text(c, c->output.keys, at).text);
+}
+
+static void sort_by_bits(const census *c, void *from, void *to, void *spare) {
+    sb_stable_sort(&(sb_sort_job){.ranking = sb_plain_ranking(c->oracle->axes.key),
+                                  .count = c->oracle->axes.n,
+                                  .segments = c->oracle->segments,
+                                  .from = {from},
+                                  .to = {to},
+                                  .spare = {spare}});
+}
+
+static bool check_keys(census *c, sb_verdict *verdict, sb_error *error) {
+    const sb_oracle *oracle = c->oracle;
+    const size_t size = oracle->axes.n * c->key_bytes;
+    char *memory = malloc(3 * size + 1);
+    if (!memory)
+        return SB_OUT_OF_MEMORY(error);
+    c->sorted_input = memory;
+    c->sorted_output = memory + size;
+    sort_by_bits(c, oracle->input.keys, c->sorted_input, memory + 2 * size);
+    sort_by_bits(c, c->output.keys, c->sorted_output, memory + 2 * size);
+    const uint64_t at = sb_visit_ranges(oracle->segments, oracle->axes.n, find_other_key, c);
+    if (at != SB_NOWHERE)
+        convict_exchange(c, range_around(oracle, at), verdict);
+    free(memory);
+    return true;
+}
+
+bool sb_check_elements(const sb_oracle *oracle, sb_items output, sb_verdict *verdict,
+                       sb_error *error) {
+    census c = {.oracle = oracle, .key_bytes = sb_key_bytes(oracle->axes.key), .output = output};
+    return oracle->axes.value == SB_VALUE_NONE ? check_keys(&c, verdict, error)
+                                               : check_pairs(&c, verdict, error);
+}

@@ -1,0 +1,12 @@
+/* Whether each segment of an output holds the elements that went in, in whatever order. */
+#ifndef SB_HARNESS_VERIFY_ELEMENTS_H
+#define SB_HARNESS_VERIFY_ELEMENTS_H
+
+#include "harness/verify/oracle.h"
+#include "harness/verify/verdict.h"
+
+/* Convicts of SB_FLAW_ELEMENTS, or leaves the verdict alone. */
+bool sb_check_elements(const sb_oracle *oracle, sb_items output, sb_verdict *verdict,
+                       sb_error *error);
+
+#endif
