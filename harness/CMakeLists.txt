@@ -8,7 +8,7 @@ sortbench_build_info(sb_harness)
 
 if(SORTBENCH_GPU)
   file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.cu)
-  target_sources(sb_harness PRIVATE ${gpu_sources})
+  sortbench_gpu_sources(sb_harness ${gpu_sources})
   target_compile_definitions(sb_harness PUBLIC SB_HAVE_${SORTBENCH_GPU})
 endif()
 if(SORTBENCH_GPU STREQUAL CUDA)

@@ -12,8 +12,8 @@ function(sortbench_list target header type name)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
 endfunction()
 
-# Compiles each of the files that follow, one sort apiece, for ON (HOST, CUDA, EMU32 or EMU64) as
-# part of TARGET, and appends their descriptors' symbols to the variable SYMBOLS.
+# Compiles each of the files that follow, one sort apiece, for ON (HOST, CUDA, HIP, EMU32 or
+# EMU64) as part of TARGET, and appends their descriptors' symbols to the variable SYMBOLS.
 function(sortbench_sorts target on symbols)
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM stem)
@@ -23,8 +23,12 @@ function(sortbench_sorts target on symbols)
       file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${file}\"\n")
       set(file ${wrapper})
     endif()
-    target_sources(${target} PRIVATE ${file})
     set_property(SOURCE ${file} APPEND PROPERTY COMPILE_DEFINITIONS SB_TARGET=${on} SB_FOR_${on})
+    if(on STREQUAL SORTBENCH_GPU)
+      sortbench_gpu_sources(${target} ${file})
+    else()
+      target_sources(${target} PRIVATE ${file})
+    endif()
   endforeach()
   set(${symbols} ${${symbols}} PARENT_SCOPE)
 endfunction()

@@ -1,0 +1,61 @@
+# Other people's sorts and the floor: linked into the harness, never into the library.
+add_library(sb_references STATIC)
+target_link_libraries(sb_references PUBLIC sb_headers ${SORTBENCH_GPU_RUNTIME})
+
+file(GLOB host_references CONFIGURE_DEPENDS *.c)
+sortbench_sorts(sb_references HOST references ${host_references})
+if(SORTBENCH_GPU)
+  sortbench_sorts(sb_references ${SORTBENCH_GPU} references ${floor})
+endif()
+if(SORTBENCH_ALL_TYPES)
+  target_compile_definitions(sb_references PRIVATE SB_ALL_TYPES)
+endif()
+
+# Sets OUT to the value of MACRO in HEADER, which both libraries spell as 100000 * major +
+# 100 * minor + patch, in the form "3.0.1".
+function(library_version out header macro)
+  file(STRINGS ${header} line REGEX "^#define ${macro} ")
+  string(REGEX MATCH " [0-9][0-9*+ ]*" expression "${line}")
+  math(EXPR major "(${expression}) / 100000")
+  math(EXPR minor "(${expression}) / 100 % 1000")
+  math(EXPR patch "(${expression}) % 100")
+  set(${out} ${major}.${minor}.${patch} PARENT_SCOPE)
+endfunction()
+
+if(SORTBENCH_REFERENCES AND SORTBENCH_GPU STREQUAL CUDA)
+  find_file(SORTBENCH_CUB_HEADER cub/version.cuh
+    HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
+  if(SORTBENCH_CUB_HEADER)
+    library_version(version ${SORTBENCH_CUB_HEADER} CUB_VERSION)
+    file(GLOB cub CONFIGURE_DEPENDS cub/*.cu)
+    set_property(SOURCE ${cub} PROPERTY
+      COMPILE_DEFINITIONS CCCL_DISABLE_NVTX SB_CUB_LIBRARY="CUB ${version}")
+    sortbench_sorts(sb_references CUDA references ${cub})
+  else()
+    message(NOTICE "sortbench: leaving out CUB, whose headers are not in the CUDA Toolkit")
+  endif()
+endif()
+
+if(SORTBENCH_REFERENCES AND SORTBENCH_GPU)
+  find_file(SORTBENCH_ROCPRIM_HEADER rocprim/rocprim_version.hpp PATHS /opt/rocm/include)
+  if(SORTBENCH_ROCPRIM_HEADER)
+    library_version(version ${SORTBENCH_ROCPRIM_HEADER} ROCPRIM_VERSION)
+  endif()
+  if(NOT SORTBENCH_ROCPRIM_HEADER)
+    message(NOTICE "sortbench: leaving out rocPRIM, which is not installed (librocprim-dev)")
+  elseif(SORTBENCH_GPU STREQUAL CUDA AND NOT version VERSION_EQUAL 2.10.9)
+    message(NOTICE "sortbench: leaving out rocPRIM ${version}: only 2.10.9 (ROCm 5.3) runs on CUDA")
+  else()
+    file(GLOB rocprim CONFIGURE_DEPENDS rocprim/*.cu)
+    set_property(SOURCE ${rocprim} PROPERTY
+      COMPILE_DEFINITIONS SB_ROCPRIM_LIBRARY="rocPRIM ${version}")
+    if(SORTBENCH_GPU STREQUAL CUDA)
+      cmake_path(SET headers NORMALIZE ${SORTBENCH_ROCPRIM_HEADER}/../..)
+      target_include_directories(sb_references SYSTEM PRIVATE rocprim/on_cuda ${headers})
+      set_property(SOURCE ${rocprim} PROPERTY COMPILE_OPTIONS --expt-relaxed-constexpr)
+    endif()
+    sortbench_sorts(sb_references ${SORTBENCH_GPU} references ${rocprim})
+  endif()
+endif()
+
+sortbench_list(sb_references algos/sorts.h sb_algo sb_reference_sorts ${references})

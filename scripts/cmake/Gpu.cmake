@@ -1,0 +1,79 @@
+# Finds the GPU compiler. Sets SORTBENCH_GPU to CUDA, HIP or nothing, SORTBENCH_TOOLKIT to its name
+# and version, and SORTBENCH_GPU_RUNTIME to the target that holds its runtime.
+set(SORTBENCH_GPU "")
+set(SORTBENCH_TOOLKIT none)
+
+# Sets OUT to the architectures of this machine's NVIDIA GPUs, or to 90 if it has none.
+function(sortbench_present_architectures out)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE text RESULT_VARIABLE failed ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" found "${text}")
+  if(failed OR NOT found)
+    set(found 9.0)
+  endif()
+  list(REMOVE_DUPLICATES found)
+  string(REPLACE . "" found "${found}")
+  set(${out} ${found} PARENT_SCOPE)
+endfunction()
+
+if(SORTBENCH_HIP)
+  set(SORTBENCH_HIP_ARCHITECTURES gfx90a gfx1030 CACHE STRING "The AMD GPUs to build for")
+  find_program(SORTBENCH_HIPCC hipcc PATHS /opt/rocm/bin REQUIRED)
+  find_library(SORTBENCH_HIP_LIBRARY amdhip64 PATHS /opt/rocm/lib REQUIRED)
+  find_path(SORTBENCH_HIP_HEADERS hip/hip_version.h PATHS /opt/rocm/include REQUIRED)
+  file(STRINGS ${SORTBENCH_HIP_HEADERS}/hip/hip_version.h version
+    REGEX "^#define HIP_VERSION_(MAJOR|MINOR|PATCH) ")
+  string(REGEX MATCHALL "[0-9]+" version "${version}")
+  list(JOIN version . version)
+
+  add_library(sb_hip_runtime INTERFACE IMPORTED GLOBAL)
+  target_include_directories(sb_hip_runtime INTERFACE ${SORTBENCH_HIP_HEADERS})
+  target_compile_definitions(sb_hip_runtime INTERFACE __HIP_PLATFORM_AMD__)
+  target_link_libraries(sb_hip_runtime INTERFACE ${SORTBENCH_HIP_LIBRARY})
+  set(SORTBENCH_GPU HIP)
+  set(SORTBENCH_TOOLKIT "HIP ${version}")
+  set(SORTBENCH_GPU_RUNTIME sb_hip_runtime)
+elseif(SORTBENCH_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    if(NOT CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+      sortbench_present_architectures(present)
+      set(CMAKE_CUDA_ARCHITECTURES ${present} CACHE STRING "CUDA architectures" FORCE)
+    endif()
+    enable_language(CUDA)
+    find_package(CUDAToolkit REQUIRED)
+    set(SORTBENCH_GPU CUDA)
+    set(SORTBENCH_TOOLKIT "CUDA ${CUDAToolkit_VERSION}")
+    set(SORTBENCH_GPU_RUNTIME CUDA::cudart_static)
+  endif()
+endif()
+
+# CMake 3.25's HIP language does not find Debian's ROCm, so hipcc runs as a custom command.
+function(sortbench_hip_source target file)
+  cmake_path(GET file STEM stem)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.o)
+  get_property(definitions SOURCE ${file} PROPERTY COMPILE_DEFINITIONS)
+  list(TRANSFORM definitions PREPEND -D)
+  list(TRANSFORM SORTBENCH_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
+  set(inherited "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,^SB_>")
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${SORTBENCH_HIPCC} -x hip -std=c++17 -O3 -fPIC ${architectures} ${definitions}
+      "$<$<BOOL:${inherited}>:-D$<JOIN:${inherited},;-D>>"
+      -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/algos/include
+      -MD -MF ${object}.d -c ${file} -o ${object}
+    DEPENDS ${file} DEPFILE ${object}.d
+    COMMENT "Building HIP object ${stem}.o" COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${object})
+endfunction()
+
+# Adds the .cu files that follow to TARGET, for whichever GPU compiler was found.
+function(sortbench_gpu_sources target)
+  foreach(file IN LISTS ARGN)
+    if(SORTBENCH_GPU STREQUAL HIP)
+      sortbench_hip_source(${target} ${file})
+    else()
+      target_sources(${target} PRIVATE ${file})
+    endif()
+  endforeach()
+endfunction()
