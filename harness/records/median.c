@@ -34,3 +34,12 @@ sb_interval sb_median_interval(double *values, size_t count) {
     const size_t outside = values_outside(count);
     return (sb_interval){values[outside], median, values[count - 1 - outside]};
 }
+
+/* The value of rank k lies (count + 1 - 2k) / sqrt(count) standard errors from the median. The
+ * farther side counts, since times that cluster in two groups are lopsided. */
+double sb_median_error(const double *sorted, size_t count) {
+    const double n = (double)count, median = sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
+    const size_t rank = (size_t)fmax(round((n + 1) / 2 - sqrt(n)), count < 5 ? 1 : 2);
+    const double reach = fmax(median - sorted[rank - 1], sorted[count - rank] - median);
+    return reach * sqrt(n) / (n + 1 - 2 * (double)rank);
+}

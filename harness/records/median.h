@@ -16,6 +16,10 @@ double sb_median(double *values, size_t count);
  * values cannot reach 95%, and give their whole range. */
 sb_interval sb_median_interval(double *values, size_t count);
 
+/* The standard error of the median of three or more sorted values, from the spacing of those
+ * around it. Unlike the interval above, it shrugs off one stray value in five. */
+double sb_median_error(const double *sorted, size_t count);
+
 /* Half the interval's width, as a fraction of its middle. */
 static inline double sb_interval_noise(sb_interval interval) {
     return interval.middle > 0 ? (interval.high - interval.low) / (2 * interval.middle) : 0;

@@ -131,6 +131,14 @@ bool sb_records_read_all(sb_records *records, char *const *paths, size_t count, 
     return sort_cases(records, error);
 }
 
+sb_repeats sb_repeats_at(const sb_records *records, size_t first) {
+    sb_repeats repeats = {records->sorted + first, 1};
+    while (first + repeats.count < records->case_count &&
+           sb_compare_axes(&repeats.records[0]->axes, &repeats.records[repeats.count]->axes) == 0)
+        repeats.count++;
+    return repeats;
+}
+
 sb_repeats sb_records_find(const sb_records *records, const sb_axes *axes) {
     size_t first = 0, end = records->case_count;
     while (first < end) {
@@ -140,9 +148,19 @@ sb_repeats sb_records_find(const sb_records *records, const sb_axes *axes) {
         else
             end = middle;
     }
-    while (end < records->case_count && sb_compare_axes(&records->sorted[end]->axes, axes) == 0)
-        end++;
-    return (sb_repeats){end > first ? records->sorted + first : NULL, end - first};
+    if (first == records->case_count || sb_compare_axes(&records->sorted[first]->axes, axes) != 0)
+        return (sb_repeats){0};
+    return sb_repeats_at(records, first);
+}
+
+bool sb_records_filter(sb_records *records, bool (*keep)(const sb_case_record *, const void *),
+                       const void *context, sb_error *error) {
+    size_t kept = 0;
+    for (size_t i = 0; i < records->case_count; i++)
+        if (keep(&records->cases[i], context))
+            records->cases[kept++] = records->cases[i];
+    records->case_count = kept;
+    return sort_cases(records, error);
 }
 
 void sb_records_free(sb_records *records) {

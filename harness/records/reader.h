@@ -31,6 +31,13 @@ bool sb_records_read_all(sb_records *records, char *const *paths, size_t count, 
 /* A count of 0 if the case is absent. */
 sb_repeats sb_records_find(const sb_records *records, const sb_axes *axes);
 
+/* The repeats that start at `sorted[first]`. */
+sb_repeats sb_repeats_at(const sb_records *records, size_t first);
+
+/* Drops the cases for which `keep` is false. */
+bool sb_records_filter(sb_records *records, bool (*keep)(const sb_case_record *, const void *),
+                       const void *context, sb_error *error);
+
 void sb_records_free(sb_records *records);
 
 #endif

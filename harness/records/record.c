@@ -1,8 +1,8 @@
 #include "harness/records/record.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 const char *const sb_case_status_names[SB_CASE_STATUS_COUNT] = {
     "ok", "wrong", "crashed", "timeout", "skipped", "undefined",
@@ -10,13 +10,8 @@ const char *const sb_case_status_names[SB_CASE_STATUS_COUNT] = {
 
 const char *const sb_role_names[SB_FLOOR + 1] = {"contender", "reference", "floor"};
 
-/* Numbers within names compare by value, so that rows:8 precedes rows:128. */
-static int compare_names(const char *a, const char *b) {
+int sb_compare_names(const char *a, const char *b) {
     return a == b ? 0 : strverscmp(a ? a : "", b ? b : "");
-}
-
-static int compare_numbers(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
 }
 
 int sb_compare_workloads(const sb_axes *a, const sb_axes *b) {
@@ -27,22 +22,32 @@ int sb_compare_workloads(const sb_axes *a, const sb_axes *b) {
     };
     int order = 0;
     for (size_t i = 0; !order && i < sizeof pairs / sizeof *pairs; i++)
-        order = compare_names(pairs[i][0], pairs[i][1]);
+        order = sb_compare_names(pairs[i][0], pairs[i][1]);
     return order;
 }
 
 int sb_compare_axes(const sb_axes *a, const sb_axes *b) {
     int order = sb_compare_workloads(a, b);
-    order = order ? order : compare_numbers(a->n, b->n);
-    order = order ? order : compare_names(a->algo, b->algo);
-    order = order ? order : compare_names(a->backend, b->backend);
-    return order ? order : compare_numbers(a->warp_size, b->warp_size);
+    order = order ? order : SB_COMPARE(a->n, b->n);
+    order = order ? order : sb_compare_names(a->algo, b->algo);
+    order = order ? order : sb_compare_names(a->backend, b->backend);
+    return order ? order : SB_COMPARE(a->warp_size, b->warp_size);
+}
+
+void sb_extend_label(sb_label *label, const char *format, ...) {
+    char *end = strchr(label->text, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(end, sizeof label->text - (size_t)(end - label->text), format, arguments);
+    va_end(arguments);
+    for (; *end; end++)
+        if ((unsigned char)*end < ' ')
+            *end = '?';
 }
 
 static void add_word(sb_label *label, const char *prefix, const char *word, const char *usual) {
-    const size_t used = strlen(label->text);
     if (word && strcmp(word, usual) != 0)
-        snprintf(label->text + used, sizeof label->text - used, "%s%s", prefix, word);
+        sb_extend_label(label, "%s%s", prefix, word);
 }
 
 sb_label sb_workload_label(const sb_axes *axes) {
@@ -59,15 +64,11 @@ sb_label sb_workload_label(const sb_axes *axes) {
 }
 
 sb_label sb_case_label(const sb_axes *axes) {
-    char number[24];
     sb_label label = {""};
-    add_word(&label, "", axes->algo, "");
-    add_word(&label, " ", sb_workload_label(axes).text, "");
-    snprintf(number, sizeof number, "%" PRIu64, axes->n);
-    add_word(&label, " n=", number, "");
-    if (strcmp(axes->backend, "cpu") != 0)
+    sb_extend_label(&label, "%s %s n=%" PRIu64, axes->algo, sb_workload_label(axes).text, axes->n);
+    if (!sb_ran_on_host(axes))
         add_word(&label, " on ", axes->backend, "cuda");
-    snprintf(number, sizeof number, "%" PRIu64, axes->warp_size);
-    add_word(&label, "/", number, "0");
+    if (axes->warp_size)
+        sb_extend_label(&label, "/%" PRIu64, axes->warp_size);
     return label;
 }

@@ -7,6 +7,7 @@
 #include "harness/records/median.h"
 
 #include <sortbench/algo.h>
+#include <string.h>
 
 enum { SB_RECORD_FORMAT = 1 };
 
@@ -65,6 +66,7 @@ typedef struct sb_case_record {
     sb_interval time_ns;      /* the samples' median; all zero for a case with no times */
     const double *samples_ns; /* in the order taken */
     size_t sample_count;
+    double error_ns; /* of the median; set by the reader where there are three samples or more */
 } sb_case_record;
 
 extern const char *const sb_case_status_names[SB_CASE_STATUS_COUNT];
@@ -78,6 +80,15 @@ static inline bool sb_case_is_timed(const sb_case_record *record) {
     return record->status == SB_CASE_OK && record->time_ns.middle > 0;
 }
 
+static inline bool sb_ran_on_host(const sb_axes *axes) {
+    return strcmp(axes->backend, "cpu") == 0;
+}
+
+#define SB_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Numbers within names compare by value, so that rows:8 precedes rows:128. Null is empty. */
+int sb_compare_names(const char *a, const char *b);
+
 /* Orders by every axis but n, algo, backend and warp size: cases that tie belong in one plot. */
 int sb_compare_workloads(const sb_axes *a, const sb_axes *b);
 
@@ -87,6 +98,10 @@ int sb_compare_axes(const sb_axes *a, const sb_axes *b);
 typedef struct sb_label {
     char text[512];
 } sb_label;
+
+/* Appends what fits. Control characters become ?, so that a label is always one plain line. */
+__attribute__((format(printf, 2, 3))) void sb_extend_label(sb_label *label, const char *format,
+                                                           ...);
 
 /* "f32/u32 specials desc rows:32 warm", leaving out the axes that have their default. */
 sb_label sb_workload_label(const sb_axes *axes);
