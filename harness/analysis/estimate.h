@@ -1,0 +1,22 @@
+/* What the records of one case say about it, whether it ran once or many times. */
+#ifndef SB_HARNESS_ANALYSIS_ESTIMATE_H
+#define SB_HARNESS_ANALYSIS_ESTIMATE_H
+
+#include "harness/records/reader.h"
+
+typedef struct sb_estimate {
+    double ns;    /* the geometric mean of the runs' medians; 0 if none has a time */
+    double error; /* its standard error, as a fraction */
+    size_t runs;
+} sb_estimate;
+
+sb_estimate sb_estimate_time(sb_repeats repeats);
+
+/* The record that speaks for the case: a failure if there is one, else the most telling of the
+ * rest. Null if there are no records. */
+const sb_case_record *sb_telling_record(sb_repeats repeats);
+
+/* Whether the time is taken by the host's clock, and so suffers from the host's other work. */
+bool sb_uses_host_clock(const sb_axes *axes);
+
+#endif

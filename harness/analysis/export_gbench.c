@@ -1,0 +1,96 @@
+/* Records as Google Benchmark's JSON. A sample is a repetition of one iteration, which is what
+ * its compare.py runs a U test on. Rows are streamed, since there may be many millions. */
+#include "harness/analysis/export.h"
+
+#include "harness/analysis/estimate.h"
+#include "harness/records/encode.h"
+
+#include <inttypes.h>
+
+typedef struct listing {
+    FILE *stream;
+    size_t rows;
+} listing;
+
+static json_t *name_of(const sb_axes *axes) {
+    return json_sprintf("%s/%s/%s/%s/%s/%s/%s/%s%s%s%s%s/%" PRIu64, axes->algo, axes->backend,
+                        axes->key, axes->value, axes->dist, axes->order, axes->segments,
+                        axes->timing, axes->bits ? "/bits:" : "", axes->bits ? axes->bits : "",
+                        axes->float_order ? "/" : "", axes->float_order ? axes->float_order : "",
+                        axes->n);
+}
+
+/* Consumes `object`. */
+static bool print_object(FILE *stream, json_t *object) {
+    if (object)
+        json_dumpf(object, stream, JSON_COMPACT | JSON_REAL_PRECISION(12));
+    json_decref(object);
+    return object != NULL;
+}
+
+static bool print_row(listing *list, const sb_axes *axes, double ns, size_t index, size_t count) {
+    json_t *name = name_of(axes);
+    fputs(list->rows++ ? ",\n" : "\n", list->stream);
+    return print_object(
+        list->stream,
+        json_pack("{s:O,s:o,s:s,s:I,s:I,s:i,s:i,s:f,s:f,s:s,s:f}", "name", name, "run_name", name,
+                  "run_type", "iteration", "repetitions", (json_int_t)count, "repetition_index",
+                  (json_int_t)index, "threads", 1, "iterations", 1, "real_time", ns, "cpu_time", ns,
+                  "time_unit", "ns", "items_per_second", ns > 0 ? (double)axes->n / ns * 1e9 : 0));
+}
+
+static size_t rows_of(const sb_case_record *record) {
+    if (!sb_case_is_timed(record))
+        return 0;
+    return record->sample_count ? record->sample_count : 1;
+}
+
+static bool print_samples(listing *list, sb_repeats repeats) {
+    size_t count = 0, index = 0;
+    for (size_t i = 0; i < repeats.count; i++)
+        count += rows_of(repeats.records[i]);
+    for (size_t i = 0; i < repeats.count; i++) {
+        const sb_case_record *record = repeats.records[i];
+        const double *times = record->sample_count ? record->samples_ns : &record->time_ns.middle;
+        for (size_t row = 0; row < rows_of(record); row++)
+            if (!print_row(list, &record->axes, times[row], index++, count))
+                return false;
+    }
+    return true;
+}
+
+static bool print_median(listing *list, sb_repeats repeats) {
+    const double ns = sb_estimate_time(repeats).ns;
+    return ns == 0 || print_row(list, &repeats.records[0]->axes, ns, 0, 1);
+}
+
+static bool check_exportable(const sb_records *records, sb_error *error) {
+    const char *device = NULL;
+    for (size_t i = 0; i < records->case_count; i++) {
+        const sb_case_record *record = &records->cases[i];
+        if (!sb_case_is_timed(record))
+            continue;
+        if (device && strcmp(device, record->run->device) != 0)
+            return SB_FAIL(error, SB_EXIT_USAGE,
+                           "Google Benchmark's format holds one device, not both '%s' and '%s'",
+                           device, record->run->device);
+        device = record->run->device;
+    }
+    return device || SB_FAIL(error, SB_EXIT_USAGE, "no case has times; --format csv has the rest");
+}
+
+bool sb_export_gbench(FILE *stream, const sb_records *records, bool medians, sb_error *error) {
+    if (!check_exportable(records, error))
+        return false;
+    listing list = {stream, 0};
+    fputs("{\"context\":", stream);
+    bool ok = print_object(stream, sb_encode_run(records->runs[0]));
+    fputs(",\"benchmarks\":[", stream);
+    for (size_t first = 0; ok && first < records->case_count;) {
+        const sb_repeats repeats = sb_repeats_at(records, first);
+        ok = medians ? print_median(&list, repeats) : print_samples(&list, repeats);
+        first += repeats.count;
+    }
+    fputs("\n]}\n", stream);
+    return ok || SB_OUT_OF_MEMORY(error);
+}

@@ -1,0 +1,57 @@
+/* Decides whether one set of records is wrong or slower beside another. docs/gates.md gives the
+ * method. */
+#ifndef SB_HARNESS_ANALYSIS_GATE_GATE_H
+#define SB_HARNESS_ANALYSIS_GATE_GATE_H
+
+#include "harness/records/reader.h"
+
+typedef struct sb_gate_rules {
+    double threshold;        /* the least slowdown that matters, as a fraction */
+    double floor_ns;         /* and as a time */
+    const char *relative_to; /* an algorithm; null to compare times as they are */
+} sb_gate_rules;
+
+/* Worst first. */
+typedef enum sb_gate_verdict {
+    SB_GATE_WRONG,
+    SB_GATE_SLOWER,
+    SB_GATE_MISSING,
+    SB_GATE_INCOMPARABLE,
+    SB_GATE_UNCLEAR, /* past the threshold, but within the noise */
+    SB_GATE_FASTER,
+    SB_GATE_SAME,
+    SB_GATE_UNMEASURED, /* right, with no earlier time or count to set it beside */
+    SB_GATE_VERDICT_COUNT,
+} sb_gate_verdict;
+
+typedef struct sb_gate_finding {
+    const sb_case_record *record; /* NEW's if it has the case, else BASE's */
+    sb_gate_verdict verdict;
+    const char *reason; /* where nothing was compared; null otherwise */
+    const char *count;  /* the name of the count that was compared; null for times */
+    double before, after;
+    double reference_before, reference_after; /* what the times are divided by; 0 if nothing */
+    sb_interval change;                       /* the logarithm of after over before */
+    double error;                             /* of the change, from the samples alone */
+    double drift;                             /* of the change, expected between processes */
+} sb_gate_finding;
+
+typedef struct sb_gate {
+    sb_gate_rules rules;
+    const sb_records *base, *next;
+    sb_gate_finding *findings; /* owned; worst first */
+    size_t count;
+    size_t totals[SB_GATE_VERDICT_COUNT];
+    size_t compared;
+} sb_gate;
+
+/* Fills in the findings, given the rules and both sets of records. */
+bool sb_run_gate(sb_gate *gate, sb_error *error);
+
+sb_exit sb_gate_exit(const sb_gate *gate);
+
+static inline bool sb_compares_times(const sb_gate_finding *finding) {
+    return !finding->reason && !finding->count;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* The names that occur in records, and the narrowing of records to some of them. */
+#ifndef SB_HARNESS_ANALYSIS_SELECTION_H
+#define SB_HARNESS_ANALYSIS_SELECTION_H
+
+#include "harness/records/reader.h"
+
+/* A set of borrowed names, in the order of sb_compare_names. Starts as {0}; free `names`. */
+typedef struct sb_name_set {
+    const char **names;
+    size_t count;
+} sb_name_set;
+
+bool sb_add_name(sb_name_set *set, const char *name, sb_error *error);
+
+/* Where `name` is, or would go. */
+size_t sb_name_index(const sb_name_set *set, const char *name);
+
+/* `axis` is an offset in sb_axes. */
+static inline const char *sb_axis_text(const sb_axes *axes, size_t axis) {
+    return *(const char *const *)((const char *)axes + axis);
+}
+
+/* Adds the values that one axis takes. */
+bool sb_add_axis_names(sb_name_set *set, const sb_records *records, size_t axis, sb_error *error);
+
+/* Reads files, of which there must be a case at least. `algos` is null for all, or a
+ * comma-separated list of names and globs, each of which must pick something. */
+bool sb_load_selection(sb_records *records, char *const *paths, size_t count, const char *algos,
+                       sb_error *error);
+
+#endif
