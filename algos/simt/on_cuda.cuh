@@ -1,0 +1,117 @@
+/* simt.cuh for NVIDIA GPUs, from sm_75 on. */
+#ifndef SB_ALGOS_SIMT_ON_CUDA_CUH
+#define SB_ALGOS_SIMT_ON_CUDA_CUH
+
+#include <cuda_runtime.h>
+
+#include "algos/simt/on_gpu.cuh"
+
+/* Turing's SM holds 1,024 threads and later consumer parts' 1,536; tunings assume 2,048. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SB_KERNEL(threads, blocks) static __global__ __launch_bounds__(threads, blocks)
+#else
+#define SB_KERNEL(threads, blocks) static __global__ __launch_bounds__(threads)
+#endif
+
+namespace sb::SB_TARGET {
+
+constexpr int warp_size = 32;
+using LaneMask = uint32_t;
+constexpr LaneMask all_lanes = ~LaneMask{0};
+
+SB_DEVICE void sync_warp() {
+    __syncwarp();
+}
+
+SB_DEVICE LaneMask ballot(bool vote) {
+    return __ballot_sync(all_lanes, vote);
+}
+
+template <class T>
+SB_DEVICE T shuffle(const T &value, int lane) {
+    return word_by_word(value, [=](uint32_t word) { return __shfl_sync(all_lanes, word, lane); });
+}
+
+template <class T>
+SB_DEVICE T shuffle_xor(const T &value, int mask) {
+    return word_by_word(value,
+                        [=](uint32_t word) { return __shfl_xor_sync(all_lanes, word, mask); });
+}
+
+/* PTX defines a volatile access as a relaxed one. */
+template <class T>
+SB_DEVICE T load_relaxed(const T *source) {
+    return *static_cast<const volatile T *>(source);
+}
+
+template <class T>
+SB_DEVICE void store_relaxed(T *target, T value) {
+    *static_cast<volatile T *>(target) = value;
+}
+
+SB_DEVICE void back_off() {
+    __nanosleep(20);
+}
+
+SB_DEVICE void abort_kernel() {
+    __trap();
+}
+
+SB_DEVICE void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+SB_DEVICE void follow_previous_launch() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+inline sb_status status_of(cudaError_t error) {
+    return error == cudaSuccess ? SB_OK : SB_DEVICE_ERROR;
+}
+
+template <class... Parameters, class... Arguments>
+sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
+    constexpr size_t shared_without_asking = size_t{48} * 1024;
+    if (shape.blocks > max_blocks)
+        return SB_UNSUPPORTED;
+    /* Always the same figure, or two host threads could undo each other's request. */
+    if (shape.shared_bytes > shared_without_asking &&
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             int(max_shared_bytes)) != cudaSuccess)
+        return SB_DEVICE_ERROR;
+
+    /* Code compiled for an older GPU lacks the wait, even when it runs on a newer one. */
+    cudaFuncAttributes compiled = {};
+    if (shape.chained && cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess)
+        return SB_DEVICE_ERROR;
+    cudaLaunchAttribute overlap = {};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+
+    cudaLaunchConfig_t config = {};
+    config.gridDim = unsigned(shape.blocks);
+    config.blockDim = unsigned(shape.threads);
+    config.dynamicSmemBytes = shape.shared_bytes;
+    config.stream = static_cast<cudaStream_t>(shape.stream);
+    config.attrs = &overlap;
+    config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
+    return status_of(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+inline sb_status clear_async(void *memory, size_t bytes, void *stream) {
+    return status_of(cudaMemsetAsync(memory, 0, bytes, static_cast<cudaStream_t>(stream)));
+}
+
+inline sb_status multiprocessor_count(int *count) {
+    int device = 0;
+    if (cudaGetDevice(&device) != cudaSuccess)
+        return SB_DEVICE_ERROR;
+    return status_of(cudaDeviceGetAttribute(count, cudaDevAttrMultiProcessorCount, device));
+}
+
+} // namespace sb::SB_TARGET
+
+#endif

@@ -1,0 +1,84 @@
+/* simt.cuh for AMD GPUs, whose wavefronts have 32 or 64 lanes and run in lockstep. */
+#ifndef SB_ALGOS_SIMT_ON_HIP_CUH
+#define SB_ALGOS_SIMT_ON_HIP_CUH
+
+#include <hip/hip_runtime.h>
+
+#include "algos/simt/on_gpu.cuh"
+
+#define SB_KERNEL(threads, blocks) static __global__ __launch_bounds__(threads)
+
+namespace sb::SB_TARGET {
+
+constexpr int warp_size = __AMDGCN_WAVEFRONT_SIZE;
+using LaneMask = std::conditional_t<warp_size == 64, uint64_t, uint32_t>;
+
+SB_DEVICE void sync_warp() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+SB_DEVICE LaneMask ballot(bool vote) {
+    return LaneMask(__ballot(vote));
+}
+
+template <class T>
+SB_DEVICE T shuffle(const T &value, int lane) {
+    return word_by_word(value, [=](uint32_t word) { return __shfl(word, lane & (warp_size - 1)); });
+}
+
+template <class T>
+SB_DEVICE T shuffle_xor(const T &value, int mask) {
+    return word_by_word(value, [=](uint32_t word) { return __shfl_xor(word, mask); });
+}
+
+template <class T>
+SB_DEVICE T load_relaxed(const T *source) {
+    return __hip_atomic_load(source, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+template <class T>
+SB_DEVICE void store_relaxed(T *target, T value) {
+    __hip_atomic_store(target, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+SB_DEVICE void back_off() {
+    __builtin_amdgcn_s_sleep(1);
+}
+
+SB_DEVICE void abort_kernel() {
+    __builtin_trap();
+}
+
+SB_DEVICE void prefetch(const void * /*address*/) {}
+
+SB_DEVICE void follow_previous_launch() {}
+
+inline sb_status status_of(hipError_t error) {
+    return error == hipSuccess ? SB_OK : SB_DEVICE_ERROR;
+}
+
+template <class... Parameters, class... Arguments>
+sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
+    if (shape.blocks > UINT32_MAX / unsigned(shape.threads)) /* HIP counts a grid in threads */
+        return SB_UNSUPPORTED;
+    kernel<<<unsigned(shape.blocks), unsigned(shape.threads), shape.shared_bytes,
+             static_cast<hipStream_t>(shape.stream)>>>(arguments...);
+    return status_of(hipGetLastError());
+}
+
+inline sb_status clear_async(void *memory, size_t bytes, void *stream) {
+    return status_of(hipMemsetAsync(memory, 0, bytes, static_cast<hipStream_t>(stream)));
+}
+
+inline sb_status multiprocessor_count(int *count) {
+    int device = 0;
+    if (hipGetDevice(&device) != hipSuccess)
+        return SB_DEVICE_ERROR;
+    return status_of(hipDeviceGetAttribute(count, hipDeviceAttributeMultiprocessorCount, device));
+}
+
+} // namespace sb::SB_TARGET
+
+#endif

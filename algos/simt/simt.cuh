@@ -1,0 +1,81 @@
+/* The one header through which kernels reach the machine: CUDA, HIP or the emulator.
+ *
+ * Each platform header supplies the same names:
+ *
+ *   SB_KERNEL(threads, blocks)   a kernel, its most threads a block, its fewest blocks an SM
+ *   SB_DEVICE, SB_HOST_DEVICE, SB_UNROLL, SB_NO_UNROLL
+ *   warp_size, LaneMask          32 or 64 lanes; known to device code only (see min_warp_size)
+ *   thread_index(), block_size(), block_index(), block_count()
+ *   shared_memory<T>()           the block's shared memory, as sized at launch
+ *   sync_block(), sync_warp(), ballot(), shuffle(), shuffle_xor()   for whole warps only
+ *   atomic_add(), atomic_or()    on shared or global memory
+ *   load_relaxed(), store_relaxed(), fence_device()                 between blocks
+ *   back_off(), abort_kernel()   for a bounded wait
+ *   prefetch()                   a hint to bring a line into L2
+ *   follow_previous_launch()     see Launch::chained
+ *   launch(), clear_async(), multiprocessor_count()                 on the host
+ *
+ * Code that includes this lives in sb::SB_TARGET, so one program can hold it for several targets.
+ */
+#ifndef SB_ALGOS_SIMT_SIMT_CUH
+#define SB_ALGOS_SIMT_SIMT_CUH
+
+#include <sortbench/problem.h>
+
+#include <cstring>
+#include <type_traits>
+
+namespace sb::SB_TARGET {
+
+/* One AMD binary serves both widths, so whatever the host sizes must suit either. */
+constexpr int min_warp_size = 32;
+constexpr int max_warp_size = 64;
+
+/* Every GPU that we build for can give a block this much. */
+constexpr size_t max_shared_bytes = size_t{64} * 1024;
+constexpr uint64_t max_blocks = 0x7fffffff;
+
+struct Launch {
+    void *stream;
+    uint64_t blocks;
+    int threads;
+    size_t shared_bytes = 0;
+    /* The kernel may be placed on the GPU while the one before it still runs, which hides much of
+     * a launch's cost. It must call follow_previous_launch() before it touches global memory. */
+    bool chained = false;
+};
+
+} // namespace sb::SB_TARGET
+
+#if defined(SB_FOR_CUDA)
+#include "algos/simt/on_cuda.cuh"
+#elif defined(SB_FOR_HIP)
+#include "algos/simt/on_hip.cuh"
+#else
+#include "algos/simt/on_emulator.cuh"
+#endif
+
+/* Returns from the calling function unless `call` gives SB_OK. */
+#define SB_TRY(call)                                                                               \
+    do {                                                                                           \
+        if (const sb_status failure = (call); failure != SB_OK)                                    \
+            return failure;                                                                        \
+    } while (false)
+
+namespace sb::SB_TARGET {
+
+SB_DEVICE int lane_index() {
+    return thread_index() & (warp_size - 1);
+}
+
+SB_DEVICE int warp_index() {
+    return int(unsigned(thread_index()) / warp_size);
+}
+
+SB_DEVICE LaneMask lanes_below() {
+    return (LaneMask{1} << lane_index()) - 1;
+}
+
+} // namespace sb::SB_TARGET
+
+#endif
