@@ -22,8 +22,12 @@ typedef struct sb_error {
 __attribute__((format(printf, 3, 4))) void sb_set_error(sb_error *error, sb_exit code,
                                                         const char *format, ...);
 
+/* "cannot ACTION 'PATH': REASON", from errno. The reason decides between usage and machine. */
+void sb_set_file_error(sb_error *error, const char *action, const char *path);
+
 /* For `return SB_FAIL(error, code, ...)`. A macro, so that analysers see the false. */
 #define SB_FAIL(...) (sb_set_error(__VA_ARGS__), false)
+#define SB_FAIL_FILE(...) (sb_set_file_error(__VA_ARGS__), false)
 #define SB_OUT_OF_MEMORY(error) SB_FAIL(error, SB_EXIT_MACHINE, "out of host memory")
 
 #endif

@@ -10,6 +10,11 @@
 #define SB_MAX_KEYS (UINT64_C(1) << 48)
 enum { SB_MAX_SIZES = 1 << 20 };
 
+typedef enum sb_scan { SB_SCANNED, SB_NOT_A_NUMBER, SB_NOT_WHOLE, SB_TOO_LARGE } sb_scan;
+
+/* Reads an unsigned decimal such as 12, 12.0 or 1.2e1 exactly, and moves the cursor past it. */
+sb_scan sb_scan_whole_number(const char **cursor, uint64_t *number);
+
 /* Reads 1000, 2^20, 2^20+1, 3*2^10-1, 1e6 or 2.5e3. `what` names the number in a refusal. */
 bool sb_parse_number(const char *what, const char *text, uint64_t least, uint64_t most,
                      uint64_t *number, sb_error *error);

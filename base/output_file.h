@@ -16,6 +16,9 @@ typedef struct sb_output_file {
 
 bool sb_open_output(const char *path, sb_output_file *file, sb_error *error);
 
+/* For files that belong together: flush each before committing any. Discards it on failure. */
+bool sb_flush_output(sb_output_file *file, sb_error *error);
+
 /* Closes the file and puts it in place. On failure, what was at the path stays. */
 bool sb_commit_output(sb_output_file *file, sb_error *error);
 

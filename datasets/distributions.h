@@ -9,7 +9,7 @@ enum { SB_DEFAULT_SEED = 1 };
 
 typedef struct sb_distribution {
     size_t kind;        /* below sb_distribution_count() */
-    uint64_t parameter; /* the K of entropy:K; 0 for a kind that takes none */
+    uint64_t parameter; /* the K of entropy:K; 0 where the name has none */
 } sb_distribution;
 
 size_t sb_distribution_count(void);
@@ -19,7 +19,7 @@ sb_distribution sb_distribution_at(size_t kind);
 
 bool sb_parse_distribution(const char *text, sb_distribution *distribution, sb_error *error);
 
-/* As records spell it: uniform, low-bits:8, duplicates (when K is the default). */
+/* As records spell it: uniform, low-bits:8, duplicates, duplicates:100. */
 sb_text sb_distribution_text(sb_distribution distribution);
 const char *sb_distribution_summary(sb_distribution distribution);
 

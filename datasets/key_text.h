@@ -1,4 +1,4 @@
-/* One key as text, and as a number. A key travels as its bits, zero-extended. */
+/* One key as text. A key travels as its bits, zero-extended. */
 #ifndef SB_DATASETS_KEY_TEXT_H
 #define SB_DATASETS_KEY_TEXT_H
 
