@@ -16,6 +16,7 @@ typedef struct sb_key_source {
     const char *path; /* "-" is standard input */
     sb_file_format format;
     const char *column; /* of a table: its name, or its number from 1; optional */
+    char decimal_mark;  /* '.' or ','; 0 to judge by the column */
     bool shuffle;
 } sb_key_source;
 
@@ -24,7 +25,8 @@ typedef struct sb_key_file {
     bool has_rows; /* a 2-D .npy, whose shape follows */
     uint64_t rows;
     uint64_t row_length;
-    uint64_t empty_cells; /* read as NaN */
+    uint64_t empty_cells;  /* read as NaN */
+    uint64_t skipped_rows; /* of text: titles and empty rows, but not the header */
 } sb_key_file;
 
 /* With a null `type`, the file decides it. Otherwise text is read as that type, and a file that

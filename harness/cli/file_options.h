@@ -1,5 +1,5 @@
 /* The options that name a file of keys, for run, sort and verify: --input, --column,
- * --input-format and --shuffle. */
+ * --input-format, --decimal-mark and --shuffle. */
 #ifndef SB_HARNESS_CLI_FILE_OPTIONS_H
 #define SB_HARNESS_CLI_FILE_OPTIONS_H
 
@@ -12,7 +12,7 @@
  * option keys are private to it, and it reports bad usage with argp_error(). */
 extern const struct argp sb_file_argp;
 
-/* sb_read_key_file(), and a note on standard error of any empty cells. */
+/* sb_read_key_file(), and a note on standard error of any empty cells and skipped rows. */
 bool sb_load_input(const sb_key_source *source, const sb_key *type, uint64_t seed,
                    sb_key_file *file, sb_error *error);
 

@@ -1,0 +1,23 @@
+/* A reader for each format of key file. Each takes a zeroed `file`, and a `type` that may be null.
+ */
+#ifndef SB_DATASETS_FORMATS_H
+#define SB_DATASETS_FORMATS_H
+
+#include "datasets/file_bytes.h"
+#include "datasets/key_file.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "binary files are copied as they are");
+
+bool sb_read_npy(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *file,
+                 sb_error *error);
+bool sb_read_raw(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *file,
+                 sb_error *error);
+bool sb_read_sosd(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *file,
+                  sb_error *error);
+bool sb_read_text(const sb_file_bytes *bytes, const sb_key_source *source, const sb_key *type,
+                  sb_key_file *file, sb_error *error);
+
+/* The width of the keys, if the first 8 bytes count the 4- or 8-byte keys that follow; else 0. */
+unsigned sb_sosd_key_bytes(const sb_file_bytes *bytes);
+
+#endif

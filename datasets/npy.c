@@ -1,0 +1,97 @@
+#include "datasets/npy.h"
+
+#include "base/names.h"
+#include "base/output_file.h"
+#include "datasets/formats.h"
+#include "datasets/npy_header.h"
+
+#include <string.h>
+
+/* PyTorch can hand bf16 to NumPy only as a view of 16-bit integers. */
+static bool may_read_as(sb_key stated, sb_key wanted) {
+    return stated == wanted || (wanted == SB_BF16 && (stated == SB_U16 || stated == SB_I16));
+}
+
+static void copy_keys(const char *data, const sb_npy_header *header, sb_keys *keys) {
+    const unsigned bytes = sb_key_bytes(keys->type);
+    if (!header->fortran_order && !header->big_endian) {
+        memcpy(keys->data, data, keys->count * bytes);
+        return;
+    }
+    for (uint64_t i = 0; i < keys->count; i++) {
+        const uint64_t place = header->fortran_order
+                                   ? i % header->row_length * header->rows + i / header->row_length
+                                   : i;
+        uint64_t bits = 0;
+        memcpy(&bits, data + place * bytes, bytes);
+        sb_store_bits(keys->data, bytes, i,
+                      header->big_endian ? __builtin_bswap64(bits) >> (64 - 8 * bytes) : bits);
+    }
+}
+
+bool sb_read_npy(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *file,
+                 sb_error *error) {
+    sb_npy_header header;
+    if (!sb_parse_npy_header(bytes, &header, error))
+        return false;
+    if (type && !may_read_as(header.type, *type))
+        return SB_BAD_FILE(error, bytes, "holds %s keys, not %s; keys are never converted",
+                           sb_key_name(header.type), sb_key_name(*type));
+    if (!sb_allocate_keys(type ? *type : header.type, header.rows * header.row_length, &file->keys,
+                          error))
+        return false;
+    copy_keys(bytes->data + header.size, &header, &file->keys);
+    if (header.has_rows) {
+        file->has_rows = true;
+        file->rows = header.rows;
+        file->row_length = header.row_length;
+    }
+    return true;
+}
+
+static bool widen(const char *path, const sb_keys *narrow, sb_keys *wide, sb_error *error) {
+    if (sb_key_is_float(narrow->type))
+        return SB_FAIL(error, SB_EXIT_USAGE, "%s: holds %s, not integers", path,
+                       sb_key_name(narrow->type));
+    if (!sb_allocate_keys(SB_I64, narrow->count, wide, error))
+        return false;
+    const unsigned bytes = sb_key_bytes(narrow->type);
+    const uint64_t sign =
+        sb_key_is_signed_integer(narrow->type) ? UINT64_C(1) << (8 * bytes - 1) : 0;
+    for (uint64_t i = 0; i < narrow->count; i++)
+        sb_store_bits(wide->data, sizeof(int64_t), i,
+                      (sb_load_bits(narrow->data, bytes, i) ^ sign) - sign);
+    return true;
+}
+
+bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error) {
+    if (!sb_read_key_file(&(sb_key_source){.path = path}, NULL, 0, file, error))
+        return false;
+    if (file->keys.type == SB_I64)
+        return true;
+    sb_keys narrow = file->keys;
+    file->keys = (sb_keys){0};
+    const bool widened = widen(path, &narrow, &file->keys, error);
+    sb_free_keys(&narrow);
+    return widened;
+}
+
+void sb_print_npy(FILE *stream, const sb_key_file *array) {
+    const sb_npy_header header = {
+        .type = array->keys.type,
+        .has_rows = array->has_rows,
+        .rows = array->rows,
+        .row_length = array->has_rows ? array->row_length : array->keys.count,
+    };
+    sb_print_npy_header(stream, &header);
+    if (array->keys.count)
+        fwrite(array->keys.data, sb_key_bytes(array->keys.type), array->keys.count, stream);
+}
+
+bool sb_write_npy(const char *path, const sb_keys *keys, sb_error *error) {
+    sb_output_file file;
+    if (!sb_open_output(path, &file, error))
+        return false;
+    sb_print_npy(file.stream, &(sb_key_file){.keys = *keys});
+    return sb_commit_output(&file, error);
+}

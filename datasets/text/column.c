@@ -1,0 +1,217 @@
+/* One column of a table as keys. Passes over it learn how many keys there are, which decimal mark
+ * they use and, unless the caller names one, their type; the last pass converts them. */
+#include "datasets/formats.h"
+#include "datasets/key_bits.h"
+#include "datasets/text/cell.h"
+#include "datasets/text/table.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct reader reader;
+typedef bool cell_visitor(reader *r, uint64_t line, const char *cell, sb_error *error);
+
+struct reader {
+    const sb_file_bytes *text;
+    sb_table table;
+    cell_visitor *visit;
+    uint64_t count;
+    uint64_t skipped_rows;
+    uint64_t empty_rows; /* since the last key; those that end the file are not worth a mention */
+
+    char mark;              /* 0 until the user or a cell settles it */
+    uint64_t doubtful_line; /* of the first cell, such as 1,234, that means another number under
+                               each mark */
+    sb_text doubtful_cell;
+    bool any_float, any_above_i64;
+
+    bool type_guessed;
+    sb_key_file *file;
+};
+
+static bool refuse(const reader *r, uint64_t line, const char *cell, const char *fault,
+                   sb_error *error) {
+    return SB_BAD_FILE(error, r->text, "line %" PRIu64 ", column %zu: '%.60s' %s", line,
+                       r->table.column + 1, cell, fault);
+}
+
+static bool check_width(const reader *r, const sb_row *row, sb_error *error) {
+    if (row->count == r->table.width && row->filled <= r->table.named_width)
+        return true;
+    const size_t expected = row->count == r->table.width ? r->table.named_width : r->table.width;
+    return SB_BAD_FILE(error, r->text,
+                       "line %" PRIu64
+                       ": %zu cells where the table has %zu, so column %zu is in doubt%s",
+                       row->line, row->count, expected, r->table.column + 1,
+                       row->count > expected ? "; quote any cell that holds the delimiter" : "");
+}
+
+static sb_row_step visit_row(const sb_row *row, void *context, sb_error *error) {
+    reader *r = context;
+    /* A lone "" is how a table of one column writes an empty cell. */
+    const bool empty_row = row->filled == 0 && !(row->count == 1 && r->table.width == 1);
+    if (row->line < r->table.first_line || empty_row) {
+        r->empty_rows += row->line != r->table.header_line;
+        return SB_NEXT_ROW;
+    }
+    if (!check_width(r, row, error) || !r->visit(r, row->line, row->cells[r->table.column], error))
+        return SB_ROW_FAILED;
+    r->count++;
+    r->skipped_rows = r->empty_rows;
+    return SB_NEXT_ROW;
+}
+
+static bool visit_column(reader *r, cell_visitor *visit, sb_error *error) {
+    r->visit = visit;
+    r->count = r->empty_rows = 0;
+    return sb_visit_rows(r->text, r->table.delimiter, visit_row, r, error);
+}
+
+static void weigh_marks(reader *r, uint64_t line, const char *cell) {
+    sb_numeral numeral;
+    const bool by_point = sb_read_numeral(cell, '.', &numeral);
+    const bool by_comma = sb_read_numeral(cell, ',', &numeral);
+    if (by_point != by_comma) {
+        r->mark = by_point ? '.' : ',';
+    } else if (by_point &&
+               (!r->doubtful_line || (strchr(cell, ',') && !strchr(r->doubtful_cell.text, ',')))) {
+        r->doubtful_line = line;
+        r->doubtful_cell = sb_format("%s", cell);
+    }
+}
+
+static bool survey_marks(reader *r, uint64_t line, const char *cell, sb_error *error) {
+    (void)error;
+    if (!r->mark && strpbrk(cell, ".,"))
+        weigh_marks(r, line, cell);
+    return true;
+}
+
+/* Where no cell settles it, 1.234 has a decimal point unless semicolons hint at the other custom.
+ */
+static bool settle_mark(reader *r, sb_error *error) {
+    if (r->mark)
+        return true;
+    r->mark = '.';
+    if (!r->doubtful_line || (!strchr(r->doubtful_cell.text, ',') && r->table.delimiter != ';'))
+        return true;
+    return refuse(r, r->doubtful_line, r->doubtful_cell.text,
+                  "is ambiguous, as its mark could be decimal or group thousands; give "
+                  "--decimal-mark . or --decimal-mark ,",
+                  error);
+}
+
+static bool read_numeral(const reader *r, uint64_t line, const char *cell, sb_numeral *numeral,
+                         sb_error *error) {
+    if (sb_read_numeral(cell, r->mark, numeral))
+        return true;
+    if (!sb_is_numeral(cell))
+        return refuse(r, line, cell, "is not a number", error);
+    return refuse(r, line, cell,
+                  sb_format("does not fit the column's decimal mark, '%c'", r->mark).text, error);
+}
+
+static bool survey_type(reader *r, uint64_t line, const char *cell, sb_error *error) {
+    sb_numeral numeral;
+    if (r->any_float || !*cell) {
+        r->any_float = true;
+        return true;
+    }
+    if (!read_numeral(r, line, cell, &numeral, error))
+        return false;
+    uint64_t bits;
+    sb_text fault;
+    r->any_float = !numeral.plain_integer;
+    r->any_above_i64 |= !numeral.negative && !sb_numeral_to_key(&numeral, SB_I64, &bits, &fault);
+    return true;
+}
+
+/* A guessed type must not cost an integer its last digits. */
+static bool is_exact(const sb_numeral *numeral, uint64_t bits) {
+    const double magnitude = fabs(sb_float_to_double(SB_F64, bits));
+    const char *digits = numeral->magnitude + strspn(numeral->magnitude, "0");
+    return !numeral->plain_integer || magnitude < 0x1p53 ||
+           strcmp(sb_format("%.0f", magnitude).text, digits) == 0;
+}
+
+static bool convert_cell(reader *r, uint64_t line, const char *cell, sb_error *error) {
+    sb_keys *keys = &r->file->keys;
+    if (r->count == keys->count)
+        return SB_BAD_FILE(error, r->text, "changed while it was being read");
+    if (!*cell && !sb_key_is_float(keys->type))
+        return refuse(r, line, cell,
+                      "is an empty cell, and integer keys have no NaN to stand for it", error);
+    r->file->empty_cells += !*cell;
+    sb_numeral numeral;
+    if (!read_numeral(r, line, *cell ? cell : "nan", &numeral, error))
+        return false;
+    uint64_t bits;
+    sb_text fault;
+    if (!sb_numeral_to_key(&numeral, keys->type, &bits, &fault))
+        return refuse(r, line, cell, fault.text, error);
+    if (r->type_guessed && keys->type == SB_F64 && !is_exact(&numeral, bits))
+        return refuse(
+            r, line, cell,
+            "would be rounded, as other cells call for floats; give --key f64 to allow that",
+            error);
+    sb_store_bits(keys->data, sb_key_bytes(keys->type), r->count, bits);
+    return true;
+}
+
+static bool read_column(const sb_file_bytes *text, const sb_key_source *source, const sb_key *type,
+                        sb_key_file *file, sb_error *error) {
+    if (memchr(text->data, '\0', text->size))
+        return SB_BAD_FILE(
+            error, text,
+            "is not text, .npy or SOSD; if it holds bare keys, give --input-format raw and --key");
+    reader r = {.text = text, .mark = source->decimal_mark, .type_guessed = !type, .file = file};
+    if (!sb_find_table(text, source, &r.table, error) || !visit_column(&r, survey_marks, error) ||
+        !settle_mark(&r, error) || (!type && !visit_column(&r, survey_type, error)))
+        return false;
+    if (r.count == 0)
+        return SB_BAD_FILE(error, text, "holds no keys");
+    const sb_key guess = r.any_float ? SB_F64 : r.any_above_i64 ? SB_U64 : SB_I64;
+    file->skipped_rows = r.skipped_rows;
+    return sb_allocate_keys(type ? *type : guess, r.count, &file->keys, error) &&
+           visit_column(&r, convert_cell, error);
+}
+
+static bool starts_with(const sb_file_bytes *bytes, const char *mark) {
+    return bytes->size >= strlen(mark) && memcmp(bytes->data, mark, strlen(mark)) == 0;
+}
+
+/* `utf8` is twice the size of the file. */
+static bool decode_utf16(const sb_file_bytes *bytes, char *utf8, size_t *size, sb_error *error) {
+    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)decoder == -1)
+        return SB_FAIL_FILE(error, "decode", bytes->name);
+    char *in = (char *)bytes->data, *out = utf8;
+    size_t in_left = bytes->size, out_left = 2 * bytes->size;
+    iconv(decoder, &in, &in_left, &out, &out_left);
+    iconv_close(decoder);
+    *size = (size_t)(out - utf8);
+    return in_left == 0 ||
+           SB_BAD_FILE(error, bytes, "is not valid UTF-16 at byte %zu", bytes->size - in_left);
+}
+
+bool sb_read_text(const sb_file_bytes *bytes, const sb_key_source *source, const sb_key *type,
+                  sb_key_file *file, sb_error *error) {
+    sb_file_bytes text = *bytes;
+    if (!starts_with(bytes, "\xff\xfe") && !starts_with(bytes, "\xfe\xff")) {
+        const size_t mark_size = starts_with(bytes, "\ufeff") ? strlen("\ufeff") : 0;
+        text.data += mark_size;
+        text.size -= mark_size;
+        return read_column(&text, source, type, file, error);
+    }
+    char *utf8 = malloc(2 * bytes->size);
+    if (!utf8)
+        return SB_OUT_OF_MEMORY(error);
+    text.data = utf8;
+    const bool read = decode_utf16(bytes, utf8, &text.size, error) &&
+                      read_column(&text, source, type, file, error);
+    free(utf8);
+    return read;
+}
