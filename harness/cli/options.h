@@ -27,6 +27,9 @@ extern const struct argp sb_seed_argp;
 /* --timeout, into a double of seconds that the command has set to its default; 0 is no limit. */
 extern const struct argp sb_timeout_argp;
 
+/* --unguarded, into a bool for sb_trial_create(). */
+extern const struct argp sb_unguarded_argp;
+
 /* --backend, --device and --warp-size, into an sb_device_choice. */
 extern const struct argp sb_backend_argp;
 

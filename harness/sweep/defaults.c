@@ -1,0 +1,34 @@
+#include "harness/sweep/defaults.h"
+
+#include "datasets/npy.h"
+
+#include <inttypes.h>
+
+static bool fill(sb_axis_lists *lists, sb_axis axis, const char *text, sb_error *error) {
+    return sb_axis_length(lists, axis) > 0 || sb_add_to_axis(lists, axis, text, error);
+}
+
+/* A file of offsets is for the one size at which it ends. */
+static bool fill_size_from_offsets(sb_axis_lists *lists, sb_error *error) {
+    const sb_segment_spec spec = lists->segments[0].spec;
+    if (lists->sizes.count > 0 || lists->segments_count != 1 || spec.form != SB_FORM_FILE)
+        return true;
+    sb_key_file offsets;
+    if (!sb_read_integers(spec.path, &offsets, error))
+        return false;
+    const uint64_t count = offsets.keys.count;
+    const uint64_t end = count ? sb_load_bits(offsets.keys.data, sizeof(int64_t), count - 1) : 0;
+    sb_free_keys(&offsets.keys);
+    return fill(lists, SB_AXIS_SIZE, sb_format("%" PRIu64, end).text, error);
+}
+
+bool sb_fill_default_axes(const sb_request *request, sb_error *error) {
+    sb_axis_lists *lists = request->lists;
+    if (!fill(lists, SB_AXIS_VALUE, "none,u32", error))
+        return false;
+    if (request->given.count > 0)
+        return fill(lists, SB_AXIS_KEY, sb_key_name(request->given.files[0].keys.type), error);
+    return fill(lists, SB_AXIS_KEY, lists->bits_count ? "u32" : "u32,f32", error) &&
+           fill(lists, SB_AXIS_DISTRIBUTION, "uniform,duplicates,specials", error) &&
+           fill_size_from_offsets(lists, error) && fill(lists, SB_AXIS_SIZE, "1..2^24", error);
+}
