@@ -91,7 +91,7 @@ uint64_t sb_device_free_bytes(const sb_device *device) {
 }
 
 bool sb_stream_create(const sb_device *device, void **stream, sb_error *error) {
-    return sb_runtime_did("create a stream", device->runtime->create_stream(stream), error);
+    return sb_runtime_did("create a stream", device->runtime->create_stream(false, stream), error);
 }
 
 void sb_stream_destroy(const sb_device *device, void *stream) {

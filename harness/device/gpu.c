@@ -34,9 +34,10 @@ static uint64_t free_bytes(void) {
     return failure(GPU(MemGetInfo)(&available, &total)) ? 0 : available;
 }
 
-static const char *create_stream(void **stream) {
+static const char *create_stream(bool follows_default, void **stream) {
+    const unsigned flags = follows_default ? GPU(StreamDefault) : GPU(StreamNonBlocking);
     GPU(Stream_t) made = NULL;
-    const char *cause = failure(GPU(StreamCreateWithFlags)(&made, GPU(StreamNonBlocking)));
+    const char *cause = failure(GPU(StreamCreateWithFlags)(&made, flags));
     *stream = made;
     return cause;
 }

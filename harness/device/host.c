@@ -58,7 +58,8 @@ static void release(sb_memory memory, void *pointer) {
     free(pointer);
 }
 
-static const char *create_stream(void **stream) {
+static const char *create_stream(bool follows_default, void **stream) {
+    (void)follows_default;
     *stream = NULL;
     return NULL;
 }

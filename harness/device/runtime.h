@@ -10,7 +10,7 @@ typedef struct sb_runtime {
     const char *(*allocate)(sb_memory memory, size_t bytes, void **pointer);
     void (*release)(sb_memory memory, void *pointer);
     uint64_t (*free_bytes)(void);
-    const char *(*create_stream)(void **stream);
+    const char *(*create_stream)(bool follows_default, void **stream);
     void (*destroy_stream)(void *stream);
     const char *(*copy)(void *to, const void *from, size_t bytes, void *stream);
     const char *(*fill)(void *to, uint8_t byte, size_t bytes, void *stream);

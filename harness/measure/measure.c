@@ -29,8 +29,10 @@ bool sb_measure(sb_stopwatch *stopwatch, const sb_measurement *measurement, sb_s
     const bool on_host = subjects[0].algo->target == SB_ON_HOST;
     if (!on_host && !sb_stopwatch_set(stopwatch, measurement->timing, &subjects[0].problem, error))
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         subjects[i] = (sb_subject){.algo = subjects[i].algo, .problem = subjects[i].problem};
+        subjects[i].problem.stream = stopwatch->stream;
+    }
 
     const sb_stop_rule rule = sb_choose_stop_rule(on_host, measurement->samples);
     for (bool sampled = true; sampled;) {

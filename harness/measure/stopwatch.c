@@ -50,7 +50,7 @@ static const char *transfer(const sb_stopwatch *stopwatch, const sb_problem *pro
         if (parts[i].bytes)
             failure = stopwatch->device->runtime->copy(to_device ? parts[i].on_device : on_host,
                                                        to_device ? on_host : parts[i].on_device,
-                                                       parts[i].bytes, problem->stream);
+                                                       parts[i].bytes, stopwatch->stream);
     }
     return failure;
 }
@@ -68,7 +68,7 @@ static bool set_for_wall(sb_stopwatch *stopwatch, const sb_problem *problem, sb_
     }
     return stopwatch->caller_memory &&
            sb_runtime_did("copy", transfer(stopwatch, problem, 0, INPUT_PARTS, false), error) &&
-           sb_stream_wait(device, problem->stream, error);
+           sb_stream_wait(device, stopwatch->stream, error);
 }
 
 static bool set_for_events(sb_stopwatch *stopwatch, sb_error *error) {
@@ -88,6 +88,11 @@ static bool set_for_events(sb_stopwatch *stopwatch, sb_error *error) {
 bool sb_stopwatch_set(sb_stopwatch *stopwatch, sb_timing timing, const sb_problem *problem,
                       sb_error *error) {
     stopwatch->timing = timing;
+    /* Work that a sort puts on the default stream by mistake still falls between the events. */
+    if (!stopwatch->stream &&
+        !sb_runtime_did("create a stream",
+                        stopwatch->device->runtime->create_stream(true, &stopwatch->stream), error))
+        return false;
     if (timing == SB_TIMING_WALL)
         return set_for_wall(stopwatch, problem, error);
     return stopwatch->hold || set_for_events(stopwatch, error);
@@ -99,6 +104,7 @@ void sb_stopwatch_free(sb_stopwatch *stopwatch) {
         device->runtime->destroy_event(stopwatch->start);
     if (stopwatch->stop)
         device->runtime->destroy_event(stopwatch->stop);
+    sb_stream_destroy(device, stopwatch->stream);
     sb_device_free(device, SB_DEVICE_MEMORY, stopwatch->cache_filler);
     sb_device_free(device, SB_PINNED_MEMORY, stopwatch->hold);
     sb_device_free(device, SB_PINNED_MEMORY, stopwatch->caller_memory);

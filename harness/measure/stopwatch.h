@@ -20,6 +20,7 @@ extern const char *const sb_timing_names[SB_TIMING_COUNT];
 typedef struct sb_stopwatch {
     const sb_device *device;
     sb_timing timing;
+    void *stream;
     void *start; /* events */
     void *stop;
     sb_hold *hold;
@@ -38,7 +39,7 @@ typedef struct sb_subject {
     sb_series series;
 } sb_subject;
 
-/* Readies the stopwatch for GPU sorts of this problem's input. */
+/* Readies the stopwatch for GPU sorts of this problem's input, which must use its stream. */
 bool sb_stopwatch_set(sb_stopwatch *stopwatch, sb_timing timing, const sb_problem *problem,
                       sb_error *error);
 void sb_stopwatch_free(sb_stopwatch *stopwatch);
