@@ -1,0 +1,47 @@
+#!/bin/bash
+# A sort that is wrong, crashes or hangs costs one case, and the record says how to repeat it.
+# shellcheck source=tests/harness.sh
+source "$(dirname "$0")/../harness.sh"
+
+cc -shared -fPIC -I "$root/algos/include" "$root/tests/fixtures/unruly.c" -o unruly.so
+sweep=(--backend emu --plugin ./unruly.so --algo "qsort,unruly,cpu-radix" --key f32 --value none)
+statuses() { jq -r "select(.algo == \"$1\") | .status" "$2" | xargs; }
+
+expect_exit 1 sortbench "${sweep[@]}" --dist uniform --n 2..8 --timeout 1 --out -
+mv stdout out.jsonl
+expect_equal "$(statuses unruly out.jsonl)" "ok wrong crashed timeout ok crashed ok"
+expect_equal "$(statuses qsort out.jsonl)" "ok ok ok ok ok ok ok"
+expect_equal "$(statuses cpu-radix out.jsonl)" "ok ok ok ok ok ok ok"
+expect_equal "$(jq -s 'any(.status != "ok" and has("median_ns"))' out.jsonl)" false
+expect_text stderr "unruly: crashed at f32"
+expect_text stderr "killed by SIGABRT"
+expect_text stderr "no answer within 1 s"
+expect_text stderr "chatter"
+
+# The command in a record fails in the same way.
+repeat=$(jq -r 'select(.status == "wrong") | .detail | sub(".*repeat: "; "")' out.jsonl)
+expect_exit 1 eval "$repeat --out again.jsonl"
+expect_equal "$(statuses unruly again.jsonl)" wrong
+
+# Resuming does not forget a failure, and nor does --quiet hide one.
+expect_exit 1 sortbench "${sweep[@]}" --dist uniform --n 2..8 --out out.jsonl --resume --quiet
+expect_text stderr "unruly: wrong at f32"
+
+# Outside the sort's contract even a crash is only undefined, unless --strict.
+expect_exit 0 sortbench "${sweep[@]}" --dist nans --n 4,50 --out nans.jsonl
+expect_equal "$(statuses unruly nans.jsonl)" "undefined undefined"
+expect_exit 1 sortbench "${sweep[@]}" --dist nans --n 50 --strict
+
+# A sort's own limit on ranges.
+expect_exit 0 sortbench "${sweep[@]}" --dist uniform --n 64..256:pow2,256 --out slow.jsonl
+expect_equal "$(statuses unruly slow.jsonl)" "ok skipped ok"
+
+# A run that is killed during a hang keeps the cases before it.
+"$program" "${sweep[@]}" --dist uniform --n 2,5 --out killed.jsonl 2>/dev/null &
+for _ in {1..200}; do
+    [[ -f killed.jsonl && $(wc -l <killed.jsonl) == 4 ]] && break
+    sleep 0.05
+done
+kill $!
+wait $! || true
+expect_equal "$(jq -r '.n // empty' killed.jsonl | xargs)" "2 2 2"
