@@ -1,0 +1,13 @@
+# Builds each file of scripts/report/ into the harness as a C string: page.css is sb_page_css.
+file(GLOB templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/report/*)
+set(definitions "")
+foreach(template IN LISTS templates)
+  cmake_path(GET template FILENAME name)
+  string(MAKE_C_IDENTIFIER sb_${name} symbol)
+  file(READ ${template} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  string(APPEND definitions "const char ${symbol}[] = \"${escaped}\";\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/report_templates.c CONTENT "@definitions@" @ONLY)
+target_sources(sb_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_templates.c)
