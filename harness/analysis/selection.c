@@ -17,13 +17,13 @@ size_t sb_name_index(const sb_name_set *set, const char *name) {
     return first;
 }
 
-static bool has_name(const sb_name_set *set, const char *name) {
+bool sb_has_name(const sb_name_set *set, const char *name) {
     const size_t index = sb_name_index(set, name);
     return index < set->count && sb_compare_names(set->names[index], name) == 0;
 }
 
 bool sb_add_name(sb_name_set *set, const char *name, sb_error *error) {
-    if (has_name(set, name))
+    if (sb_has_name(set, name))
         return true;
     const size_t index = sb_name_index(set, name);
     const char **names = reallocarray(set->names, set->count + 1, sizeof *names);
@@ -60,7 +60,7 @@ static bool pick(const sb_name_set *known, const char *pattern, sb_name_set *pic
 }
 
 static bool is_picked(const sb_case_record *record, const void *picked) {
-    return has_name(picked, record->axes.algo);
+    return sb_has_name(picked, record->axes.algo);
 }
 
 static bool keep_algos(sb_records *records, const char *list, sb_error *error) {
@@ -77,12 +77,11 @@ static bool keep_algos(sb_records *records, const char *list, sb_error *error) {
     return ok;
 }
 
-bool sb_load_selection(sb_records *records, char *const *paths, size_t count, const char *algos,
-                       sb_error *error) {
-    if (!sb_records_read_all(records, paths, count, error))
+bool sb_load_selection(sb_records *records, const sb_selection *selection, sb_error *error) {
+    if (!sb_records_read_all(records, selection->paths, selection->path_count, error))
         return false;
     if (records->case_count == 0)
-        return SB_FAIL(error, SB_EXIT_USAGE, "no cases in %s%s", paths[0],
-                       count > 1 ? " or the other files" : "");
-    return !algos || keep_algos(records, algos, error);
+        return SB_FAIL(error, SB_EXIT_USAGE, "no cases in %s%s", selection->paths[0],
+                       selection->path_count > 1 ? " or the other files" : "");
+    return !selection->algos || keep_algos(records, selection->algos, error);
 }

@@ -11,6 +11,7 @@ typedef struct sb_name_set {
 } sb_name_set;
 
 bool sb_add_name(sb_name_set *set, const char *name, sb_error *error);
+bool sb_has_name(const sb_name_set *set, const char *name);
 
 /* Where `name` is, or would go. */
 size_t sb_name_index(const sb_name_set *set, const char *name);
@@ -23,9 +24,13 @@ static inline const char *sb_axis_text(const sb_axes *axes, size_t axis) {
 /* Adds the values that one axis takes. */
 bool sb_add_axis_names(sb_name_set *set, const sb_records *records, size_t axis, sb_error *error);
 
-/* Reads files, of which there must be a case at least. `algos` is null for all, or a
- * comma-separated list of names and globs, each of which must pick something. */
-bool sb_load_selection(sb_records *records, char *const *paths, size_t count, const char *algos,
-                       sb_error *error);
+typedef struct sb_selection {
+    char *const *paths;
+    size_t path_count;
+    const char *algos; /* names and globs between commas, each of which must match; null for all */
+} sb_selection;
+
+/* Adds the files' cases to `records`, and fails if there are none. */
+bool sb_load_selection(sb_records *records, const sb_selection *selection, sb_error *error);
 
 #endif

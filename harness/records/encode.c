@@ -43,7 +43,7 @@ bool sb_encode_fields(json_t *object, const sb_field *fields, const void *record
     return ok;
 }
 
-static json_t *keep_if(bool ok, json_t *object) {
+json_t *sb_json_keep_if(bool ok, json_t *object) {
     if (ok)
         return object;
     json_decref(object);
@@ -52,7 +52,7 @@ static json_t *keep_if(bool ok, json_t *object) {
 
 json_t *sb_encode_run(const sb_run_record *run) {
     json_t *object = json_pack("{s:s,s:i}", "type", "run", "format", SB_RECORD_FORMAT);
-    return keep_if(sb_encode_fields(object, sb_run_fields, run), object);
+    return sb_json_keep_if(sb_encode_fields(object, sb_run_fields, run), object);
 }
 
 static bool encode_times(json_t *object, const sb_case_record *record) {
@@ -73,5 +73,5 @@ json_t *sb_encode_case(const sb_case_record *record) {
         sb_encode_fields(object, sb_outcome_fields, record) &&
         (!record->counted || sb_encode_fields(object, sb_count_fields, &record->counts)) &&
         (!sb_case_is_timed(record) || encode_times(object, record));
-    return keep_if(ok, object);
+    return sb_json_keep_if(ok, object);
 }

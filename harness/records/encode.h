@@ -12,6 +12,9 @@ json_t *sb_json_text(const char *text);
 /* Adds to `object` the fields of `record` that are present. */
 bool sb_encode_fields(json_t *object, const sb_field *fields, const void *record);
 
+/* Returns `object`, or frees it and returns null. */
+json_t *sb_json_keep_if(bool ok, json_t *object);
+
 json_t *sb_encode_run(const sb_run_record *run);
 json_t *sb_encode_case(const sb_case_record *record);
 

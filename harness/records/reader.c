@@ -2,7 +2,6 @@
 
 #include "harness/records/decode.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* Makes room for one more item, doubling whenever the count reaches a power of two. */
@@ -84,7 +83,7 @@ static bool read_lines(sb_records *records, FILE *stream, const char *name, sb_e
         ok = read_line(records, &from, line, (size_t)length, error);
     }
     if (ok && !feof(stream))
-        ok = SB_FAIL(error, SB_EXIT_USAGE, "cannot read %s: %s", name, strerror(errno));
+        ok = SB_FAIL_FILE(error, "read", name);
     free(line);
     return ok;
 }
@@ -114,7 +113,7 @@ static bool read_file(sb_records *records, const char *path, sb_error *error) {
         return read_lines(records, stdin, "standard input", error);
     FILE *stream = fopen(path, "re");
     if (!stream)
-        return SB_FAIL(error, SB_EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+        return SB_FAIL_FILE(error, "read", path);
     const bool ok = read_lines(records, stream, path, error);
     fclose(stream);
     return ok;

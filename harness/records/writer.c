@@ -68,8 +68,7 @@ bool sb_writer_open(sb_writer *writer, const char *path, sb_write_mode mode, sb_
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "%s exists: add --resume to carry on in it, or --force to replace it", path);
     if (writer->descriptor < 0)
-        return SB_FAIL(error, errno == ENOSPC || errno == EDQUOT ? SB_EXIT_MACHINE : SB_EXIT_USAGE,
-                       "cannot create %s: %s", path, strerror(errno));
+        return SB_FAIL_FILE(error, "create", path);
     if (standard || mode != SB_WRITE_APPEND || mend_last_line(writer, error))
         return true;
     close(writer->descriptor);

@@ -1,0 +1,179 @@
+#include "harness/analysis/crossover/contest.h"
+
+#include "harness/analysis/estimate.h"
+
+#include <stdlib.h>
+
+/* The form of segments such as rows:32; null for those that have no length. */
+static const char *form_of(const char *segments) {
+    static const char *const forms[] = {"rows", "fixed", "lognormal", "pareto", "gaps"};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        const size_t length = strlen(forms[i]);
+        if (strncmp(segments, forms[i], length) == 0 && segments[length] == ':')
+            return forms[i];
+    }
+    return NULL;
+}
+
+/* 0 for a case that has no place along this axis. */
+static uint64_t size_of(const sb_case_record *record, sb_along along) {
+    if (along == SB_ALONG_N || record->axes.n == 0)
+        return record->axes.n;
+    const char *segments = record->axes.segments;
+    return form_of(segments) ? strtoull(strchr(segments, ':') + 1, NULL, 10) : 0;
+}
+
+static sb_axes workload_of(const sb_case_record *record, sb_along along) {
+    sb_axes axes = record->axes;
+    if (along == SB_ALONG_N)
+        axes.n = 0;
+    else
+        axes.segments = form_of(axes.segments);
+    return axes;
+}
+
+/* How much two records must share to belong together. */
+typedef enum level { SAME_CONTEST, SAME_CURVE, SAME_POINT } level;
+
+static int compare(const sb_case_record *a, const sb_case_record *b, sb_along along, level depth) {
+    const sb_axes left = workload_of(a, along), right = workload_of(b, along);
+    int order = sb_compare_names(a->run->device, b->run->device);
+    order = order ? order : sb_compare_workloads(&left, &right);
+    order = order ? order : SB_COMPARE(left.n, right.n);
+    if (order == 0 && depth >= SAME_CURVE)
+        order = sb_compare_names(left.algo, right.algo);
+    if (order == 0 && depth == SAME_POINT)
+        order = SB_COMPARE(size_of(a, along), size_of(b, along));
+    return order;
+}
+
+static int compare_points(const void *a, const void *b, void *along) {
+    return compare(*(const sb_case_record *const *)a, *(const sb_case_record *const *)b,
+                   *(const sb_along *)along, SAME_POINT);
+}
+
+typedef struct builder {
+    sb_along along;
+    sb_curve *next_curve;
+    sb_point *next_point;
+    uint64_t *next_size;
+} builder;
+
+/* Takes from the front of `rest` the records that belong with its first. */
+static sb_repeats take(sb_repeats *rest, sb_along along, level depth) {
+    sb_repeats group = {rest->records, 1};
+    while (group.count < rest->count &&
+           compare(group.records[0], group.records[group.count], along, depth) == 0)
+        group.count++;
+    *rest = (sb_repeats){rest->records + group.count, rest->count - group.count};
+    return group;
+}
+
+static void add_curve(builder *build, sb_repeats records) {
+    sb_curve curve = {.points = build->next_point};
+    while (records.count > 0) {
+        const sb_repeats repeats = take(&records, build->along, SAME_POINT);
+        const sb_case_record *record = sb_telling_record(repeats);
+        const sb_estimate time =
+            sb_case_is_timed(record) ? sb_estimate_time(repeats) : (sb_estimate){0};
+        *build->next_point++ =
+            (sb_point){size_of(record, build->along), time.ns, time.error, record};
+        curve.count++;
+        curve.failed |= sb_case_failed(record->status);
+        if (time.ns > 0)
+            curve.record = record;
+    }
+    if (curve.record)
+        *build->next_curve++ = curve;
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    return SB_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+size_t sb_distinct_sizes(uint64_t *sizes, size_t count) {
+    qsort(sizes, count, sizeof *sizes, compare_sizes);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || sizes[i] != sizes[kept - 1])
+            sizes[kept++] = sizes[i];
+    return kept;
+}
+
+static void sideline_host_sorts(sb_curve *curves, const sb_curve *end) {
+    size_t on_gpu = 0;
+    for (const sb_curve *curve = curves; curve < end; curve++)
+        on_gpu += sb_competes(curve) && !sb_uses_host_clock(&curve->record->axes);
+    for (sb_curve *curve = curves; curve < end; curve++)
+        curve->sidelined = on_gpu > 1 && sb_ran_on_host(&curve->record->axes);
+}
+
+static sb_contest make_contest(builder *build, sb_repeats records) {
+    sb_contest contest = {.axes = workload_of(records.records[0], build->along),
+                          .run = records.records[0]->run,
+                          .along = build->along,
+                          .curves = build->next_curve,
+                          .sizes = build->next_size};
+    sb_curve *curves = build->next_curve;
+    while (records.count > 0)
+        add_curve(build, take(&records, build->along, SAME_CURVE));
+    sideline_host_sorts(curves, build->next_curve);
+    size_t timed = 0;
+    for (const sb_curve *curve = contest.curves; curve < build->next_curve; curve++)
+        for (size_t i = 0; sb_competes(curve) && i < curve->count; i++)
+            if (curve->points[i].ns > 0)
+                build->next_size[timed++] = curve->points[i].size;
+    contest.curve_count = (size_t)(build->next_curve - contest.curves);
+    contest.size_count = sb_distinct_sizes(build->next_size, timed);
+    build->next_size += contest.size_count;
+    return contest;
+}
+
+static void fill_contests(sb_contests *contests, sb_repeats rest, sb_along along) {
+    builder build = {along, contests->curves, contests->points, contests->sizes};
+    while (rest.count > 0) {
+        const sb_contest contest = make_contest(&build, take(&rest, along, SAME_CONTEST));
+        if (contest.size_count > 0)
+            contests->items[contests->count++] = contest;
+    }
+}
+
+bool sb_arrange_contests(const sb_records *records, sb_along along, sb_contests *contests,
+                         sb_error *error) {
+    /* Room for the worst case: pages that stay untouched cost nothing. */
+    const size_t most = records->case_count + 1;
+    const sb_case_record **entrants = calloc(most, sizeof(void *));
+    *contests = (sb_contests){.items = calloc(most, sizeof(sb_contest)),
+                              .curves = calloc(most, sizeof(sb_curve)),
+                              .points = calloc(most, sizeof(sb_point)),
+                              .sizes = calloc(most, sizeof(uint64_t))};
+    const bool ok =
+        entrants && contests->items && contests->curves && contests->points && contests->sizes;
+    if (ok) {
+        size_t count = 0;
+        for (size_t i = 0; i < records->case_count; i++) {
+            const sb_case_record *record = records->sorted[i];
+            if (size_of(record, along) > 0 && strcmp(record->axes.backend, "emu") != 0)
+                entrants[count++] = record;
+        }
+        qsort_r(entrants, count, sizeof(void *), compare_points, &along);
+        fill_contests(contests, (sb_repeats){entrants, count}, along);
+    }
+    free(entrants);
+    return ok || SB_OUT_OF_MEMORY(error);
+}
+
+bool sb_has_curves(const sb_contests *contests) {
+    for (size_t i = 0; i < contests->count; i++)
+        if (contests->items[i].size_count > 1)
+            return true;
+    return false;
+}
+
+void sb_free_contests(sb_contests *contests) {
+    free(contests->items);
+    free(contests->curves);
+    free(contests->points);
+    free(contests->sizes);
+    *contests = (sb_contests){0};
+}

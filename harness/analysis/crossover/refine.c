@@ -1,0 +1,193 @@
+#include "harness/analysis/crossover/refine.h"
+
+#include "datasets/distributions.h"
+#include "harness/analysis/crossover/standings.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { ROUNDS = 2, SIZES_A_ROUND = 12, MOST_OPTIONS = 16 };
+static const double NARROW_ENOUGH = 1.02;
+static const double IN_CONTENTION = 1.5; /* times the winner's time */
+
+static bool can_vary(const sb_contest *contest) {
+    sb_distribution distribution;
+    sb_error ignored;
+    return sb_parse_distribution(contest->axes.dist, &distribution, &ignored) &&
+           strncmp(contest->axes.segments, "file:", 5) != 0;
+}
+
+static bool is_vague(const sb_reign *reign) {
+    return reign->ending == SB_ENDS_OVERTAKEN && reign->high - reign->low > 1 &&
+           (double)reign->high > NARROW_ENOUGH * (double)reign->low;
+}
+
+/* The list for --n, or for --segments, evenly spaced on a logarithmic scale. */
+static sb_label sizes_within(const sb_contest *contest, const sb_reign *reign) {
+    const double ratio = (double)reign->high / (double)reign->low;
+    sb_label list = {""};
+    uint64_t previous = reign->low;
+    for (int i = 1; i <= SIZES_A_ROUND; i++) {
+        const uint64_t size =
+            (uint64_t)llround((double)reign->low * pow(ratio, i / (SIZES_A_ROUND + 1.0)));
+        if (size <= previous || size >= reign->high)
+            continue;
+        sb_extend_label(&list, "%s", list.text[0] ? "," : "");
+        if (contest->along == SB_ALONG_LENGTH)
+            sb_extend_label(&list, "%s:", contest->axes.segments);
+        sb_extend_label(&list, "%" PRIu64, size);
+        previous = size;
+    }
+    return list;
+}
+
+static bool contends_at(const sb_curve *curve, const sb_curve *winner, uint64_t size) {
+    const double ns = sb_point_at(curve, size).ns;
+    return ns > 0 && ns <= IN_CONTENTION * sb_point_at(winner, size).ns;
+}
+
+typedef struct command_line {
+    const char **words;
+    int count;
+} command_line;
+
+static void add_option(command_line *line, const char *option, const char *value) {
+    if (!value)
+        return;
+    line->words[line->count++] = option;
+    line->words[line->count++] = value;
+}
+
+static void add_contenders(command_line *line, const sb_contest *contest, const sb_reign *reign) {
+    const char *backend = NULL;
+    for (const sb_curve *each = contest->curves; each < contest->curves + contest->curve_count;
+         each++) {
+        if (!sb_competes(each) || !(contends_at(each, reign[0].winner, reign->low) ||
+                                    contends_at(each, reign[1].winner, reign->high)))
+            continue;
+        add_option(line, "--algo", sb_curve_name(each));
+        backend = sb_ran_on_host(&each->record->axes) ? backend : each->record->axes.backend;
+    }
+    add_option(line, "--backend", backend);
+}
+
+static void add_workload(command_line *line, const sb_axes *axes) {
+    add_option(line, "--key", axes->key);
+    add_option(line, "--value", axes->value);
+    add_option(line, "--dist", axes->dist);
+    add_option(line, "--order", axes->order);
+    add_option(line, "--bits", axes->bits);
+    add_option(line, "--float-order", axes->float_order);
+    add_option(line, "--timing", axes->timing);
+}
+
+static void add_settings(command_line *line, const sb_refinement *refinement) {
+    for (size_t i = 0; i < refinement->plugin_count; i++)
+        add_option(line, "--plugin", refinement->plugins[i]);
+    add_option(line, "--device", refinement->device_index);
+    add_option(line, "--out", refinement->out);
+    line->words[line->count++] = "--resume";
+    line->words[line->count++] = "--quiet";
+}
+
+static bool measure(sb_refinement *refinement, const sb_contest *contest, const sb_reign *reign,
+                    const char *seed, sb_error *error) {
+    const size_t options = MOST_OPTIONS + contest->curve_count + refinement->plugin_count;
+    command_line line = {calloc(2 * options, sizeof(char *)), 1};
+    if (!line.words)
+        return SB_OUT_OF_MEMORY(error);
+    const sb_label sizes = sizes_within(contest, reign);
+    const sb_text keys = sb_size_text(contest->axes.n);
+    const bool along_n = contest->along == SB_ALONG_N;
+    line.words[0] = "sortbench run";
+    add_contenders(&line, contest, reign);
+    add_workload(&line, &contest->axes);
+    add_option(&line, "--n", along_n ? sizes.text : keys.text);
+    add_option(&line, "--segments", along_n ? contest->axes.segments : sizes.text);
+    add_option(&line, "--seed", seed);
+    add_settings(&line, refinement);
+    const sb_exit code = refinement->run(line.count, (char **)line.words, error);
+    free(line.words);
+    refinement->sort_failed |= code == SB_EXIT_WRONG;
+    error->code = code;
+    return code == SB_EXIT_OK || code == SB_EXIT_WRONG;
+}
+
+static bool refine_contest(sb_refinement *refinement, const sb_contest *contest, const char *seed,
+                           sb_error *error) {
+    sb_standings standings;
+    bool ok = sb_find_standings(contest, &standings, error);
+    for (size_t i = 0; ok && i < standings.count; i++) {
+        const sb_reign *reign = &standings.reigns[i];
+        if (!is_vague(reign))
+            continue;
+        fprintf(stderr, "refining %s: %s against %s, from %s to %s\n",
+                sb_contest_label(contest).text, sb_algo_label(reign[0].winner->record).text,
+                sb_algo_label(reign[1].winner->record).text, sb_size_text(reign->low).text,
+                sb_size_text(reign->high).text);
+        ok = measure(refinement, contest, reign, seed, error);
+    }
+    free(standings.reigns);
+    return ok;
+}
+
+static bool refine_once(sb_refinement *refinement, const sb_records *records, sb_along along,
+                        sb_error *error) {
+    const uint64_t seed = records->runs[0]->seed; /* `run` keeps a file to one seed */
+    const sb_text seed_text = sb_format("%" PRIu64, seed);
+    sb_contests contests;
+    bool ok = sb_arrange_contests(records, along, &contests, error);
+    for (size_t i = 0; ok && i < contests.count; i++)
+        if (can_vary(&contests.items[i]))
+            ok =
+                refine_contest(refinement, &contests.items[i], seed ? seed_text.text : NULL, error);
+    sb_free_contests(&contests);
+    return ok;
+}
+
+static bool is_unread(const char *path, const sb_selection *selection) {
+    struct stat file, other;
+    if (stat(path, &file) != 0)
+        return false;
+    for (size_t i = 0; i < selection->path_count; i++)
+        if (stat(selection->paths[i], &other) == 0 && other.st_dev == file.st_dev &&
+            other.st_ino == file.st_ino)
+            return false;
+    return true;
+}
+
+/* Times from another device would form contests of their own, and refine nothing. */
+static bool reload(const char *out, const sb_selection *selection, sb_records *records,
+                   sb_error *error) {
+    sb_records_free(records);
+    if ((is_unread(out, selection) && !sb_records_read(records, out, error)) ||
+        !sb_load_selection(records, selection, error))
+        return false;
+    for (size_t i = 1; i < records->run_count; i++)
+        if (strcmp(records->runs[i]->device, records->runs[0]->device) != 0)
+            return SB_FAIL(error, SB_EXIT_USAGE,
+                           "--refine needs one device, for the records and for %s, but there "
+                           "are '%s' and '%s'",
+                           out, records->runs[i]->device, records->runs[0]->device);
+    return true;
+}
+
+bool sb_refine(sb_refinement *refinement, const sb_selection *selection, sb_along along,
+               sb_records *records, sb_error *error) {
+    char *beside = NULL;
+    if (asprintf(&beside, "%s.refined", selection->paths[0]) < 0)
+        return SB_OUT_OF_MEMORY(error);
+    sb_refinement plan = *refinement;
+    plan.out = plan.out ? plan.out : beside;
+    bool ok = reload(plan.out, selection, records, error);
+    for (int round = 0; ok && round < ROUNDS; round++)
+        ok = refine_once(&plan, records, along, error) &&
+             reload(plan.out, selection, records, error);
+    if (ok && is_unread(plan.out, selection))
+        fprintf(stderr, "The added records are in %s\n", plan.out);
+    refinement->sort_failed = plan.sort_failed;
+    free(beside);
+    return ok;
+}
