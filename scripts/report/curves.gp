@@ -39,6 +39,8 @@ do for [power = (quantity eq "speed-up" ? -4 : 0):15] {
 # A crossover is a solid rule within its grey range of doubt; a size limit is a dotted rule.
 strip = 1 + 22 / (height - top - bottom)
 labelled = -1
+label_y = quantity eq "time" ? 0.985 : 0.015
+label_end = quantity eq "time" ? "right" : "left"
 do for [i = 1:reigns] {
     from = i == 1 ? smallest : end[i - 1] + 0.5
     to = i == reigns ? largest : end[i] + 0.5
@@ -50,15 +52,15 @@ do for [i = 1:reigns] {
     }
     if (i < reigns) {
         set arrow from first to, graph 0 to first to, graph strip nohead back \
-            linecolor rgb faint dashtype (crosses[i] ? 1 : 3)
+            linecolor rgb faint dashtype 3 - 2 * crosses[i]
         if (crosses[i]) {
             set object rectangle from first low[i], graph 0 to first high[i], graph 1 behind \
                 fillcolor rgb 0xececec fillstyle solid noborder
         }
         if (across(to) - labelled > 0.022) {
             labelled = across(to)
-            set label end_text[i].(crosses[i] ? "" : " (limit)") at first to, graph 0.985 \
-                right rotate by 90 offset -0.9, 0 front font ",9" textcolor rgb faint noenhanced
+            set label end_text[i].(crosses[i] ? "" : " (limit)") at first to, graph label_y \
+                @label_end rotate by 90 offset -0.9, 0 front font ",9" textcolor rgb ink noenhanced
         }
     }
 }
@@ -70,7 +72,7 @@ do for [i = 1:algos] {
         pointtype mark pointsize 0.65 pointnumber 12
     if (role[i] eq "reference") { set style line i dashtype (7, 4) }
     if (role[i] eq "floor") {
-        set style line i linecolor rgb 0xb4b4b4 linewidth 4 pointtype -1
+        set style line i linecolor rgb 0x90707070 linewidth 4 pointtype -1
         algo[i] = algo[i]." (the floor)"
     }
 }

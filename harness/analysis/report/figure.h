@@ -1,0 +1,43 @@
+/* The figures of a report. Each is a gnuplot script that stands alone: data, then a template. The
+ * scripts stay beside their SVG and PNG, for anyone who wants to restyle one. */
+#ifndef SB_HARNESS_ANALYSIS_REPORT_FIGURE_H
+#define SB_HARNESS_ANALYSIS_REPORT_FIGURE_H
+
+#include "base/output_file.h"
+#include "harness/analysis/selection.h"
+
+/* Starts zeroed but for the folder and the page. */
+typedef struct sb_gallery {
+    const char *folder;
+    FILE *page;          /* gets an HTML element for each figure */
+    sb_name_set algos;   /* those with times; an algorithm's place here is its colour */
+    sb_name_set scripts; /* the file names so far; owned */
+} sb_gallery;
+
+typedef struct sb_figure {
+    FILE *script; /* takes the variables that the template needs */
+    sb_output_file file;
+    char *path;
+} sb_figure;
+
+/* `kind` starts the file's name, and `subject` follows both it and `title`. */
+bool sb_begin_figure(sb_gallery *gallery, const char *kind, const char *title, const char *subject,
+                     const char *device, sb_figure *figure, sb_error *error);
+bool sb_end_figure(sb_figure *figure, const char *drawing, sb_error *error);
+
+/* Writes a gnuplot string in which nothing is expanded or run. */
+void sb_print_gnuplot_text(FILE *script, const char *text);
+
+/* Writes `ARRAY[index + 1] = "text"`. */
+void sb_print_gnuplot_item(FILE *script, const char *array, size_t index, const char *text);
+
+/* Declares the arrays of a legend; then gives one entry its name, role and colour. */
+void sb_print_legend_size(FILE *script, size_t count);
+void sb_print_legend_entry(FILE *script, const sb_gallery *gallery, size_t index,
+                           const sb_case_record *record, bool wins);
+
+/* Runs gnuplot on all the scripts. */
+bool sb_render_gallery(const sb_gallery *gallery, sb_error *error);
+void sb_free_gallery(sb_gallery *gallery);
+
+#endif
