@@ -1,0 +1,165 @@
+/* sortbench crossover: the sizes at which the fastest algorithm changes. */
+#include "harness/analysis/crossover/dispatch.h"
+#include "harness/analysis/crossover/listing.h"
+#include "harness/analysis/crossover/refine.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/options.h"
+#include "harness/cli/record_options.h"
+
+#include <stdlib.h>
+
+extern const sb_command sb_run_command;
+
+typedef enum listing_format { TEXT, JSON } listing_format;
+
+typedef struct arguments {
+    sb_selection selection;
+    size_t format, along;
+    const char *header;
+    bool refine;
+    sb_refinement refinement;
+    const char *plugins[SB_MAX_PLUGINS];
+} arguments;
+
+enum { FORMAT = 0x100, ALONG, HEADER, REFINE, OUT, DEVICE, PLUGIN };
+
+static const struct argp_option options[] = {
+    {"format", FORMAT, "NAME", 0, "text (default), or json: an object a boundary", 0},
+    {"along", ALONG, "AXIS", 0, "n (default), or length: that of the rows or segments", 0},
+    {"header", HEADER, "FILE.h", 0, "Also write a C dispatch table", 0},
+    {NULL, 0, NULL, 0, "Measuring more:", 1},
+    {"refine", REFINE, NULL, 0, "First run more sizes around each crossover", 0},
+    {"out", OUT, "FILE", 0, "Add their records here (default: the first FILE, plus .refined)", 0},
+    {"device", DEVICE, "N", 0, "Which GPU, from 0", 0},
+    {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0},
+    {0},
+};
+
+static void check_refinement(const struct argp_state *state, const arguments *given) {
+    const sb_refinement *refinement = &given->refinement;
+    if (!given->refine && (refinement->out || refinement->device_index || refinement->plugin_count))
+        argp_error(state, "--out, --device and --plugin are for --refine");
+    bool piped = refinement->out && strcmp(refinement->out, "-") == 0;
+    for (size_t i = 0; i < given->selection.path_count; i++)
+        piped |= strcmp(given->selection.paths[i], "-") == 0;
+    if (given->refine && piped)
+        argp_error(state, "--refine reads its files more than once, so none can be '-'");
+}
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    static const char *const formats[] = {[TEXT] = "text", [JSON] = "json"};
+    static const char *const axes[] = {[SB_ALONG_N] = "n", [SB_ALONG_LENGTH] = "length"};
+    arguments *given = state->input;
+    sb_error error;
+    bool ok = true;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &given->selection;
+        break;
+    case FORMAT:
+        ok = sb_find_name("format", text, formats, JSON + 1, &given->format, &error);
+        break;
+    case ALONG:
+        ok = sb_find_name("axis", text, axes, SB_ALONG_LENGTH + 1, &given->along, &error);
+        break;
+    case HEADER:
+        given->header = text;
+        break;
+    case REFINE:
+        given->refine = true;
+        break;
+    case OUT:
+        given->refinement.out = text;
+        break;
+    case DEVICE:
+        given->refinement.device_index = text;
+        break;
+    case PLUGIN:
+        if (given->refinement.plugin_count == SB_MAX_PLUGINS)
+            argp_error(state, "too many plug-ins");
+        given->plugins[given->refinement.plugin_count++] = text;
+        break;
+    case ARGP_KEY_END:
+        check_refinement(state, given);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return sb_accept_option(state, ok, &error);
+}
+
+static const struct argp parser = {
+    .options = options,
+    .parser = parse,
+    .children = (const struct argp_child[]){{.argp = &sb_selection_argp}, {0}},
+    .doc = "Find the sizes at which the fastest algorithm changes.\v"
+           "Examples:\n"
+           "  sortbench crossover run.jsonl\n"
+           "  sortbench crossover run.jsonl --algo 'block-*' --refine\n"
+           "  sortbench crossover run.jsonl --algo 'block-*,radix' --header dispatch.h",
+};
+
+static bool list_contest(const arguments *given, const sb_contest *contest, sb_error *error) {
+    sb_standings standings;
+    bool ok = sb_find_standings(contest, &standings, error);
+    if (ok && given->format == JSON)
+        ok = sb_print_boundaries(stdout, &standings, error);
+    else if (ok)
+        sb_print_standings(stdout, &standings);
+    free(standings.reigns);
+    return ok;
+}
+
+/* A single size has no crossover, so it is listed only if there is nothing longer. */
+static bool list_contests(const arguments *given, const sb_contests *contests, sb_error *error) {
+    if (contests->count == 0)
+        return SB_FAIL(error, SB_EXIT_USAGE, "no sort that passed its checks has a time%s",
+                       given->along == SB_ALONG_LENGTH ? " on rows or segments" : "");
+    const bool has_curves = sb_has_curves(contests);
+    size_t singles = 0;
+    for (size_t i = 0; i < contests->count; i++) {
+        const bool single = contests->items[i].size_count == 1;
+        singles += single;
+        if (!(single && has_curves) && !list_contest(given, &contests->items[i], error))
+            return false;
+    }
+    if (singles > 0)
+        fprintf(stderr, "Workloads with one size only, and so no crossover: %zu.%s\n", singles,
+                given->along == SB_ALONG_N ? " For rows and segments, try --along length." : "");
+    return true;
+}
+
+static bool write_header(const arguments *given, sb_records *records, sb_error *error) {
+    sb_dispatch table;
+    const bool ok = sb_plan_dispatch(records, &table, error) &&
+                    sb_write_dispatch_header(given->header, &table, error);
+    if (ok)
+        sb_print_dispatch_losses(given->format == JSON ? stderr : stdout, &table, "");
+    sb_free_dispatch(&table);
+    return ok;
+}
+
+static sb_exit run(int argc, char **argv, sb_error *error) {
+    arguments given = {.refinement = {.run = sb_run_command.run, .plugins = given.plugins}};
+    argp_parse(&parser, argc, argv, 0, NULL, &given);
+    const sb_along along = (sb_along)given.along;
+    sb_records records = {0};
+    sb_contests contests = {0};
+    const bool ok =
+        (given.refine ? sb_refine(&given.refinement, &given.selection, along, &records, error)
+                      : sb_load_selection(&records, &given.selection, error)) &&
+        sb_arrange_contests(&records, along, &contests, error) &&
+        list_contests(&given, &contests, error) &&
+        (!given.header || write_header(&given, &records, error));
+    sb_free_contests(&contests);
+    sb_records_free(&records);
+    if (!ok)
+        return error->code;
+    return given.refinement.sort_failed ? SB_EXIT_WRONG : SB_EXIT_OK;
+}
+
+const sb_command sb_crossover_command = {
+    .name = "crossover",
+    .summary = "Find the sizes at which the fastest algorithm changes",
+    .run = run,
+};
