@@ -19,6 +19,8 @@
 #define SB_JOIN(a, b) SB_JOIN_EXPANDED(a, b)
 #define SB_SORT_SYMBOL(file) SB_JOIN(sb_##file##_on_, SB_TARGET)
 #define SB_SORT(file) SB_SORT_LINKAGE const sb_algo SB_SORT_SYMBOL(file)
+/* Lets one GPU sort hand a problem to another, as SB_SORT_SYMBOL(file).run(problem). */
+#define SB_SORT_DECLARATION(file) SB_SORT(file)
 #define SB_SORT_HEADER .abi_version = SB_ABI_VERSION, .target = SB_JOIN(SB_ON_, SB_TARGET)
 
 #ifdef __cplusplus

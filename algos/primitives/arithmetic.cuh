@@ -40,6 +40,20 @@ struct Array {
     SB_HOST_DEVICE const T &operator[](int i) const { return elements[i]; }
 };
 
+template <int Count, class Step>
+SB_DEVICE void repeat(Step step) {
+    SB_UNROLL
+    for (int i = 0; i < Count; i++)
+        step(i);
+}
+
+template <int Count, class Element>
+SB_DEVICE auto generate(Element element) {
+    Array<decltype(element(0)), Count> array;
+    repeat<Count>([&](int i) { array[i] = element(i); });
+    return array;
+}
+
 /* The widest access that a thread can make. */
 struct alignas(16) Vector {
     uint32_t words[4];

@@ -38,6 +38,41 @@ SB_DEVICE T shuffle_xor(const T &value, int mask) {
                         [=](uint32_t word) { return __shfl_xor_sync(all_lanes, word, mask); });
 }
 
+/* Sorts saturate the pipe that compares and selects, while the multiplier idles. Multiplying by a
+ * one that the compiler cannot see through moves work from the first to the second. */
+SB_DEVICE uint32_t opaque_one() {
+    return blockDim.y;
+}
+
+SB_DEVICE void copy_word_if(bool wanted, uint32_t &target, uint32_t source) {
+    asm("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0; @wanted mul.lo.u32 %0, %1, %3; }"
+        : "+r"(target)
+        : "r"(source), "r"(uint32_t{wanted}), "r"(opaque_one()));
+}
+
+template <class T>
+SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
+    constexpr int count = sizeof(T) / sizeof(uint32_t);
+    uint32_t to[count], from[count];
+    __builtin_memcpy(to, &target, sizeof to);
+    __builtin_memcpy(from, &source, sizeof from);
+    SB_UNROLL
+    for (int i = 0; i < count; i++)
+        copy_word_if(wanted, to[i], from[i]);
+    __builtin_memcpy(&target, to, sizeof to);
+}
+
+/* Two instructions a bit, where the same in C++ compiles to six. -1 * x - 1 is ~x. */
+SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
+    LaneMask lanes;
+    asm volatile("{ .reg .pred set; .reg .b32 masked;"
+                 "  and.b32 masked, %1, %2; setp.ne.u32 set, masked, 0;"
+                 "  vote.sync.ballot.b32 %0, set, -1; @!set mad.lo.u32 %0, %0, %3, %3; }"
+                 : "=&r"(lanes)
+                 : "r"(word), "r"(bit), "r"(-opaque_one()));
+    return lanes;
+}
+
 /* PTX defines a volatile access as a relaxed one. */
 template <class T>
 SB_DEVICE T load_relaxed(const T *source) {
@@ -99,10 +134,6 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     config.attrs = &overlap;
     config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
     return status_of(cudaLaunchKernelEx(&config, kernel, arguments...));
-}
-
-inline sb_status clear_async(void *memory, size_t bytes, void *stream) {
-    return status_of(cudaMemsetAsync(memory, 0, bytes, static_cast<cudaStream_t>(stream)));
 }
 
 inline sb_status multiprocessor_count(int *count) {

@@ -124,11 +124,6 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     return sb_emu_launch(&grid) ? SB_OK : SB_DEVICE_ERROR;
 }
 
-inline sb_status clear_async(void *memory, size_t bytes, void * /*stream*/) {
-    memset(memory, 0, bytes);
-    return SB_OK;
-}
-
 /* So few that a persistent block takes several tiles even at the sizes that tests can afford. */
 inline sb_status multiprocessor_count(int *count) {
     *count = 1;

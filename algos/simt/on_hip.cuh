@@ -68,10 +68,6 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     return status_of(hipGetLastError());
 }
 
-inline sb_status clear_async(void *memory, size_t bytes, void *stream) {
-    return status_of(hipMemsetAsync(memory, 0, bytes, static_cast<hipStream_t>(stream)));
-}
-
 inline sb_status multiprocessor_count(int *count) {
     int device = 0;
     if (hipGetDevice(&device) != hipSuccess)

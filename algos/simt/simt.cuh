@@ -13,7 +13,7 @@
  *   back_off(), abort_kernel()   for a bounded wait
  *   prefetch()                   a hint to bring a line into L2
  *   follow_previous_launch()     see Launch::chained
- *   launch(), clear_async(), multiprocessor_count()                 on the host
+ *   launch(), multiprocessor_count()                                on the host
  *
  * Code that includes this lives in sb::SB_TARGET, so one program can hold it for several targets.
  */
@@ -22,6 +22,8 @@
 
 #include <sortbench/problem.h>
 
+#include <cstdlib>
+#define TUNE(name, fallback) ([&] { static const char *text = getenv("T_" #name); return text ? atoi(text) : int(fallback); }())
 #include <cstring>
 #include <type_traits>
 
@@ -63,6 +65,19 @@ struct Launch {
     } while (false)
 
 namespace sb::SB_TARGET {
+
+#ifndef SB_FOR_CUDA /* which has faster forms */
+template <class T>
+SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
+    target = wanted ? source : target;
+}
+
+/* The lanes whose words have the same value as ours at `bit`, a power of two. */
+SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
+    const LaneMask set = ballot(word & bit);
+    return word & bit ? set : ~set;
+}
+#endif
 
 SB_DEVICE int lane_index() {
     return thread_index() & (warp_size - 1);

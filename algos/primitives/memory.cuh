@@ -1,0 +1,134 @@
+/* Moves a thread's share of a range between global memory and registers. */
+#ifndef SB_ALGOS_PRIMITIVES_MEMORY_CUH
+#define SB_ALGOS_PRIMITIVES_MEMORY_CUH
+
+#include "algos/primitives/job.cuh"
+
+namespace sb::SB_TARGET {
+
+/* Calls access(Stored{}) with the type that keys have in memory. */
+template <class Word, class Access>
+SB_DEVICE void with_stored_type(int bytes, Access access) {
+    if constexpr (sizeof(Word) == sizeof(uint32_t)) {
+        if (bytes == 1)
+            return access(uint8_t{});
+        if (bytes == 2)
+            return access(uint16_t{});
+    }
+    access(Word{});
+}
+
+/* A narrow key takes the top of its word. */
+template <class Word, class Stored>
+SB_DEVICE Word widen(Stored key) {
+    return Word{key} << 8 * (sizeof(Word) - sizeof(Stored));
+}
+
+template <class Stored, class Word>
+SB_DEVICE Stored narrow(Word word) {
+    return Stored(word >> 8 * (sizeof(Word) - sizeof(Stored)));
+}
+
+/* Positions first, first + Step, ... of a range; those past its end are left out. */
+template <int Count, int Step>
+struct Share {
+    Range range;
+    int first;
+
+    SB_DEVICE int position(int i) const { return first + i * Step; }
+    SB_DEVICE bool has(int i) const { return i * Step < range.length - first; }
+
+    template <class Word>
+    SB_DEVICE Array<Word, Count> load(const void *buffer, int bytes, Word missing) const {
+        if (bytes == sizeof(Word) && has(Count - 1)) {
+            const Word *source = start<const Word>(buffer);
+            if constexpr (Step == 1) {
+                if (is_vector_aligned(source))
+                    return bit_cast<Array<Word, Count>>(generate<vectors<Word>>(
+                        [&](int i) { return reinterpret_cast<const Vector *>(source)[i]; }));
+            } else {
+                return generate<Count>([&](int i) { return source[i * Step]; });
+            }
+        }
+        Array<Word, Count> words;
+        with_stored_type<Word>(bytes, [&](auto stored) {
+            const auto *source = start<const decltype(stored)>(buffer);
+            words =
+                generate<Count>([&](int i) { return has(i) ? widen<Word>(source[i * Step]) : missing; });
+        });
+        return words;
+    }
+
+    template <class Word>
+    SB_DEVICE void store(void *buffer, int bytes, const Array<Word, Count> &words) const {
+        if (bytes == sizeof(Word) && has(Count - 1)) {
+            Word *target = start<Word>(buffer);
+            if constexpr (Step == 1) {
+                if (is_vector_aligned(target)) {
+                    const auto packed = bit_cast<Array<Vector, vectors<Word>>>(words);
+                    return repeat<vectors<Word>>(
+                        [&](int i) { reinterpret_cast<Vector *>(target)[i] = packed[i]; });
+                }
+            } else {
+                return repeat<Count>([&](int i) { target[i * Step] = words[i]; });
+            }
+        }
+        with_stored_type<Word>(bytes, [&](auto stored) {
+            auto *target = start<decltype(stored)>(buffer);
+            repeat<Count>([&](int i) {
+                if (has(i))
+                    target[i * Step] = narrow<decltype(stored)>(words[i]);
+            });
+        });
+    }
+
+    /* Encoded; a missing key is the last word of all. */
+    template <class Word>
+    SB_DEVICE Array<Word, Count> load_keys(const void *buffer, const KeyCodec<Word> &codec) const {
+        return codec.encode(load(buffer, codec.bytes, codec.last_key()));
+    }
+
+    template <class Word>
+    SB_DEVICE void store_keys(void *buffer, const KeyCodec<Word> &codec,
+                              const Array<Word, Count> &words) const {
+        store(buffer, codec.bytes, codec.decode(words));
+    }
+
+    template <class Value>
+    SB_DEVICE Array<Value, Count> load_values(const void *buffer) const {
+        return load(buffer, sizeof(Value), ~Value{0});
+    }
+
+    /* Gives each position the element of `from` that its index names. */
+    template <class Element>
+    SB_DEVICE void gather(const void *from, void *to, const Array<uint32_t, Count> &indices) const {
+        const Element *source = static_cast<const Element *>(from) + range.begin;
+        using Word = std::conditional_t<sizeof(Element) == 8, uint64_t, uint32_t>;
+        store(to, sizeof(Element), generate<Count>([&](int i) {
+                  return has(i) ? widen<Word>(source[indices[i]]) : 0;
+              }));
+    }
+
+  private:
+    template <class Word>
+    static constexpr int vectors = Count * sizeof(Word) / sizeof(Vector);
+
+    template <class Element, class Buffer>
+    SB_DEVICE Element *start(Buffer *buffer) const {
+        return static_cast<Element *>(buffer) + range.begin + first;
+    }
+};
+
+/* Asks for a range ahead of its use, one line for each of `threads` threads at a time. */
+SB_DEVICE void prefetch_range(const void *buffer, int bytes, Range range, int thread, int threads) {
+    constexpr int line_bytes = 128;
+    const char *start = static_cast<const char *>(buffer) + range.begin * uint64_t(bytes);
+    SB_NO_UNROLL
+    for (int offset = thread * line_bytes; offset < range.length * bytes;
+         offset += threads * line_bytes)
+        prefetch(start + offset);
+}
+
+} // namespace sb::SB_TARGET
+
+#endif

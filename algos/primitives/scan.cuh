@@ -1,0 +1,46 @@
+/* Prefix sums over a warp and over a block. */
+#ifndef SB_ALGOS_PRIMITIVES_SCAN_CUH
+#define SB_ALGOS_PRIMITIVES_SCAN_CUH
+
+#include "algos/primitives/arithmetic.cuh"
+
+namespace sb::SB_TARGET {
+
+template <class T>
+SB_DEVICE T warp_inclusive_sum(T value) {
+    SB_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+        const T earlier = shuffle(value, lane_index() - distance);
+        if (lane_index() >= distance)
+            value += earlier;
+    }
+    return value;
+}
+
+/* Over the first Threads threads; the whole block calls it, as it holds one barrier. Another
+ * barrier must pass before the next call. */
+template <class T, int Threads>
+struct BlockScan {
+    T warp_totals[size_t{Threads / min_warp_size}];
+
+    SB_DEVICE T exclusive_sum(T value) {
+        const bool takes_part = thread_index() < Threads;
+        T before = 0;
+        if (takes_part) {
+            before = warp_inclusive_sum(value) - value;
+            if (lane_index() == warp_size - 1)
+                warp_totals[warp_index()] = before + value;
+        }
+        sync_block();
+        if (takes_part)
+            repeat<Threads / warp_size - 1>([&](int warp) {
+                if (warp < warp_index())
+                    before += warp_totals[warp];
+            });
+        return before;
+    }
+};
+
+} // namespace sb::SB_TARGET
+
+#endif

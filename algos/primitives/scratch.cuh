@@ -1,0 +1,64 @@
+/* Divides a sort's scratch into arrays. The same code lays it out and measures it, so the size
+ * query cannot disagree with the sort. */
+#ifndef SB_ALGOS_PRIMITIVES_SCRATCH_CUH
+#define SB_ALGOS_PRIMITIVES_SCRATCH_CUH
+
+#include "algos/primitives/job.cuh"
+
+namespace sb::SB_TARGET {
+
+class Scratch {
+  public:
+    explicit Scratch(const sb_problem &problem)
+        : base(reinterpret_cast<uintptr_t>(problem.scratch)), capacity(problem.scratch_bytes) {}
+
+    template <class T>
+    T *take(uint64_t count) {
+        const uintptr_t start = base + used;
+        used += round_up(count * sizeof(T), SB_SCRATCH_ALIGNMENT);
+        return reinterpret_cast<T *>(start); // NOLINT(performance-no-int-to-ptr): base may be null
+    }
+
+    /* Room for every key and value. */
+    Destination take_copy(const sb_problem &problem) {
+        return {take<char>(problem.count * sb_key_bytes(problem.key)),
+                take<char>(problem.count * sb_value_bytes(problem.value))};
+    }
+
+    /* Layout's constructor takes what it needs. */
+    template <class Layout>
+    static size_t bytes_for(const sb_problem &problem) {
+        Scratch scratch(problem);
+        [[maybe_unused]] const Layout layout(problem, scratch);
+        return scratch.used;
+    }
+
+    sb_status check() const { return used <= capacity ? SB_OK : SB_SHORT_SCRATCH; }
+
+  private:
+    uintptr_t base;
+    size_t capacity;
+    size_t used = 0;
+};
+
+constexpr int clear_threads = 256;
+
+template <class Word>
+SB_KERNEL(clear_threads, 1)
+void clear(Word *words, uint64_t count) {
+    follow_previous_launch();
+    const uint64_t i = uint64_t{block_index()} * clear_threads + unsigned(thread_index());
+    if (i < count)
+        words[i] = 0;
+}
+
+/* Zeroes the scratch from one array up to another. Unlike a memset, it can start a chain. */
+static inline sb_status clear_words(void *begin, const void *end, void *stream) {
+    auto *words = static_cast<uint32_t *>(begin);
+    const auto count = uint64_t(static_cast<const uint32_t *>(end) - words);
+    return launch(clear<uint32_t>, {stream, divide_up(count, clear_threads), clear_threads}, words, count);
+}
+
+} // namespace sb::SB_TARGET
+
+#endif
