@@ -1,0 +1,32 @@
+/* The stage that both odd-even networks are made of. */
+#ifndef SB_ALGOS_ODDEVEN_OFFSET_STAGE_CUH
+#define SB_ALGOS_ODDEVEN_OFFSET_STAGE_CUH
+
+#include "algos/primitives/item.cuh"
+
+namespace sb::SB_TARGET {
+
+/* Cuts the items of each `group` threads into runs of Run, and orders every odd run with the run
+ * after it, item by item. A thread's last run pairs with the next thread's first. */
+template <int Run, class T, int Count, class Team>
+SB_DEVICE void order_odd_runs(Array<T, Count> &items, const Team &team, int group) {
+    constexpr int last_run = Count - Run;
+    const auto next = team.from_neighbour(generate<Run>([&](int i) { return items[i]; }), 1, group);
+    const auto previous =
+        team.from_neighbour(generate<Run>([&](int i) { return items[last_run + i]; }), -1, group);
+    const int rank = team.rank & (group - 1);
+    repeat<Run>([&](int i) {
+        if (rank > 0)
+            items[i] = greater(items[i], previous[i]);
+        if (rank < group - 1)
+            items[last_run + i] = lesser(items[last_run + i], next[i]);
+    });
+    repeat<last_run>([&](int i) {
+        if (i & Run)
+            order(items[i], items[i + Run]);
+    });
+}
+
+} // namespace sb::SB_TARGET
+
+#endif
