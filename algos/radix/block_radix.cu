@@ -1,0 +1,91 @@
+/* A least-significant-digit radix sort in one block. Keys and values stay in registers, and cross
+ * shared memory once a digit. The ranker's counters and that exchange take turns in one buffer. */
+#include "algos/radix/digits.cuh"
+#include "algos/sorts.h"
+
+namespace sb::SB_TARGET {
+namespace {
+
+constexpr int max_threads = 512;
+constexpr uint64_t path_limits[] = {2 * max_threads, 8 * max_threads, 0};
+
+using Ranker = DigitRanker<max_threads>;
+
+template <class Word, int Count>
+SB_DEVICE void permute(Array<Word, Count> &words, const Array<uint32_t, Count> &slots,
+                       const WarpShare<Count> &share) {
+    Word *buffer = shared_memory<Word>();
+    sync_block();
+    repeat<Count>([&](int i) { buffer[slots[i]] = words[i]; });
+    sync_block();
+    repeat<Count>([&](int i) { words[i] = buffer[share.position(i)]; });
+}
+
+template <class Value, int Count, class Key>
+SB_KERNEL(max_threads, 1)
+void sort_rows(Job<Key> job, Rows rows) {
+    Ranker &ranker = *shared_memory<Ranker>();
+    const auto share = warp_share_of<Count>(rows.range(block_index()));
+    auto keys = share.load_keys(job.in.keys, job.codec);
+    [[maybe_unused]] Array<Value, Count> values;
+    if constexpr (is_value<Value>)
+        values = share.template load_values<Value>(job.in.values);
+
+    SB_NO_UNROLL
+    for (int pass = 0; pass < passes_for(job.codec); pass++) {
+        auto digits = Digit(job.codec, pass).of(keys, job.codec);
+        send_missing_last(digits, share);
+        ranker.count(digits, block_size(), [](uint32_t) {});
+        const auto slots = generate<Count>([&](int i) { return ranker.place(digits[i]); });
+        permute(keys, slots, share);
+        if constexpr (is_value<Value>)
+            permute(values, slots, share);
+        sync_block();
+    }
+
+    share.store_keys(job.out.keys, job.codec, keys);
+    if constexpr (is_value<Value>)
+        share.store(job.out.values, sizeof(Value), values);
+}
+
+template <int Count>
+sb_status launch_rows(const sb_problem &problem, Rows rows) {
+    const int threads = greater(round_up(divide_up(int(rows.length), Count), max_warp_size), radix);
+    return with_words(problem, [&](auto key, auto value) {
+        const size_t exchange = size_t(threads) * Count * greater(sizeof key, sizeof value);
+        return launch(sort_rows<decltype(value), Count, decltype(key)>,
+                      {problem.stream, rows.count(), threads,
+                       greater(exchange, Ranker::bytes_for(threads))},
+                      Job<decltype(key)>(problem), rows);
+    });
+}
+
+sb_status run(const sb_problem *problem) {
+    const Rows rows = Rows::of(*problem);
+    if (rows.keys == 0)
+        return SB_OK;
+    if (rows.length <= path_limits[0])
+        return launch_rows<2>(*problem, rows);
+    if (rows.length <= path_limits[1] && TUNE(R8, 1))
+        return launch_rows<8>(*problem, rows);
+    return rows.length <= 16 * max_threads ? launch_rows<16>(*problem, rows) : SB_UNSUPPORTED;
+}
+
+} // namespace
+
+SB_SORT(block_radix) = {
+    SB_SORT_HEADER,
+    .name = "block-radix",
+    .summary = "A radix sort in one block's shared memory",
+    .keys = SB_ALL_KEYS,
+    .values = SB_ALL_VALUES,
+    .float_orders = SB_ALL_FLOAT_ORDERS,
+    .layouts = SB_BIT(SB_ARRAY) | SB_BIT(SB_ROWS),
+    .max_length = 16 * max_threads,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = path_limits,
+    .run = run,
+};
+
+} // namespace sb::SB_TARGET

@@ -1,0 +1,269 @@
+/* A stable radix sort that reads and writes the keys once a digit (Adinets and Merrill, 2022).
+ *
+ * One launch counts all the digits. In each pass a tile then learns where its runs go from the
+ * tiles before it: each publishes its own counts early and its running totals later, so a look
+ * back ends after a few of them. Tiles are drawn by ticket, so whichever a block waits for is
+ * already running. A digit that is the same throughout a span costs that span no pass. */
+#include "algos/radix/sweep.cuh"
+#include "algos/sorts.h"
+
+namespace sb::SB_TARGET {
+namespace {
+
+struct Tiles {
+    Sweep sweep;
+    uint32_t per_row = 0, in_all_rows = 0;
+
+    explicit Tiles(const Sweep &spans) : sweep(spans) {
+        if (!sweep.listed) {
+            const Rows rows = sweep.rows;
+            per_row = sweep.tiles_in(rows.length);
+            in_all_rows =
+                uint32_t(rows.keys / rows.length) * per_row + sweep.tiles_in(rows.keys % rows.length);
+        }
+    }
+
+    SB_DEVICE uint32_t count() const { return sweep.listed ? *sweep.listed_count : in_all_rows; }
+
+    SB_DEVICE SpanTile operator[](uint32_t tile) const {
+        if (sweep.listed)
+            return sweep.listed[tile];
+        const uint32_t row = tile / per_row;
+        return {sweep.rows.begin(row), uint32_t(sweep.rows.length_of(row)), row, tile % per_row};
+    }
+
+    SB_DEVICE Range range(const SpanTile &tile) const {
+        const uint32_t first = tile.index * sweep.tile_keys;
+        return {tile.span_begin + first, int(lesser(tile.span_length - first, sweep.tile_keys))};
+    }
+
+    SB_DEVICE uint32_t *progress(int step, uint32_t tile) const {
+        return sweep.progress + (uint64_t(step % 2) * sweep.most_tiles + tile) * radix;
+    }
+};
+
+constexpr int summary_threads = 1024;
+constexpr int summary_items = 8;
+
+template <class Key>
+SB_DEVICE void count_all_digits(const Job<Key> &job, int passes, Range range, uint32_t *summary) {
+    const auto share = warp_share_of<summary_items>(range);
+    const auto keys = share.load_keys(job.in.keys, job.codec);
+    SB_NO_UNROLL
+    for (int pass = 0; pass < passes; pass++)
+        tally(summary + pass * radix, Digit(job.codec, pass).of(keys, job.codec), share);
+}
+
+/* Adds a block's summary to the span's, and clears it. */
+template <class Key>
+SB_DEVICE void flush(const Job<Key> &job, const Sweep &sweep, SpanTile tile, uint32_t *summary) {
+    const auto first_key =
+        Share<1, warp_size>{{tile.span_begin, 1}, 0}.load_keys(job.in.keys, job.codec);
+    const int counts = sweep.passes * radix;
+    uint32_t *total = sweep.summary(tile.span);
+    sync_block();
+    for (int cell = thread_index(); cell < counts; cell += summary_threads) {
+        const int pass = cell / radix;
+        const uint32_t count = summary[cell];
+        summary[cell] = 0;
+        if (count)
+            atomic_add(&total[cell], count);
+        const uint32_t first_digit = Digit(job.codec, pass).of(first_key, job.codec)[0];
+        if (ballot(count && uint32_t(cell % radix) != first_digit) && lane_index() == 0)
+            atomic_or(&summary[counts], 1U << pass);
+    }
+    sync_block();
+    if (thread_index() == 0) {
+        atomic_or(&total[counts], summary[counts]);
+        summary[counts] = 0;
+    }
+}
+
+/* Each block takes a stretch of tiles, and so flushes once for each span that it meets. */
+template <class Key>
+SB_KERNEL(summary_threads, 2)
+void summarise_spans(Job<Key> job, Tiles tiles) {
+    const Sweep &sweep = tiles.sweep;
+    uint32_t *summary = shared_memory<uint32_t>();
+    for (int i = thread_index(); i < int(sweep.summary_words()); i += summary_threads)
+        summary[i] = 0;
+    sync_block();
+    follow_previous_launch();
+    const uint32_t stretch = divide_up(tiles.count(), block_count());
+    const uint32_t end = lesser((block_index() + 1) * stretch, tiles.count());
+    for (uint32_t next = block_index() * stretch; next < end;) {
+        const SpanTile tile = tiles[next];
+        const uint32_t taken = lesser(end - next, sweep.tiles_in(tile.span_length) - tile.index);
+        const uint32_t stop = lesser((tile.index + taken) * sweep.tile_keys, tile.span_length);
+        constexpr uint32_t step = summary_threads * summary_items;
+        for (uint32_t first = tile.index * sweep.tile_keys; first < stop; first += step)
+            count_all_digits(job, sweep.passes,
+                             {tile.span_begin + first, int(lesser(stop - first, step))}, summary);
+        for (auto i = uint32_t(thread_index()); i < taken * radix; i += summary_threads)
+            tiles.progress(0, next)[i] = 0;
+        flush(job, sweep, tile, summary);
+        next += taken;
+    }
+}
+
+/* A tile's word for a digit is 0, then own_mark + its count, then total_mark + the position after
+ * its run. Mark and figure share one word, so no fence is needed. */
+constexpr uint32_t own_mark = 1;
+constexpr uint32_t total_mark = 1 << 16;
+
+/* Where the run of the tile whose word this is begins. Several words are fetched at a time, as
+ * each round trip to L2 lets a dozen more tiles start. */
+template <int Window>
+SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
+    constexpr int patience = 1 << 26; /* round trips: most of a minute */
+    uint32_t position = 0;
+    for (int trips = 0; trips < patience; trips++) {
+        const auto seen = generate<Window>([&](int i) {
+            return uint32_t(i) < earlier_tiles ? load_relaxed(word - (i + 1) * radix) : 0;
+        });
+        uint32_t passed = 0;
+        SB_UNROLL
+        for (int i = 0; i < Window && seen[i] != 0; i++) {
+            if (seen[i] >= total_mark)
+                return position + seen[i] - total_mark;
+            position += seen[i] - own_mark;
+            passed++;
+        }
+        if (passed == 0)
+            back_off();
+        word -= passed * radix;
+        earlier_tiles -= passed;
+    }
+    abort_kernel();
+    return 0;
+}
+
+template <class Key, class Value>
+struct SweepShared {
+    TilePass<Key, Value, uint32_t> pass;
+    BlockScan<uint32_t, radix> scan;
+    uint32_t ticket;
+};
+
+template <class Key, class Value>
+SB_DEVICE void sweep_tile(const Job<Key> &job, const Tiles &tiles, uint32_t number, int pass,
+                          SweepShared<Key, Value> &shared) {
+    const Sweep &sweep = tiles.sweep;
+    const SpanTile tile = tiles[number];
+    const uint32_t *summary = sweep.summary(tile.span);
+    /* If no digit differs, the first pass serves as a copy. */
+    const uint32_t needed = greater(summary[sweep.passes * radix], 1);
+    if (!(needed >> pass & 1))
+        return;
+    const int step = count_ones(needed & ((1U << pass) - 1));
+
+    const int digit = thread_index();
+    uint32_t position = 0;
+    if (tile.index == 0)
+        position = shared.scan.exclusive_sum(digit < radix ? summary[pass * radix + digit] : 0);
+    const auto announce = [&](uint32_t count) {
+        store_relaxed(tiles.progress(step, number) + digit,
+                      count + (tile.index == 0 ? total_mark + position : own_mark));
+        tiles.progress(step + 1, number)[digit] = 0;
+    };
+    const auto locate = [&](uint32_t count) {
+        if (tile.index > 0) {
+            uint32_t *word = tiles.progress(step, number) + digit;
+            position = look_back<is_value<Value> ? 4 : 8>(word, tile.index);
+            store_relaxed(word, total_mark + position + count);
+        }
+        return position;
+    };
+    shared.pass.scatter(Route(job, sweep.spare, step, count_ones(needed)), job.codec,
+                        Digit(job.codec, pass), tiles.range(tile), tile.span_begin, announce, locate);
+}
+
+template <class Value, class Key, class Shape = TileShape<Key, Value>>
+SB_KERNEL(Shape::threads, Shape::blocks_per_sm)
+void sweep_tiles(Job<Key> job, Tiles tiles, int pass) {
+    static_assert(own_mark + Shape::keys < total_mark);
+    auto &shared = *shared_memory<SweepShared<Key, Value>>();
+    follow_previous_launch();
+    const uint32_t count = tiles.count();
+    if (block_index() >= count)
+        return;
+    for (;;) {
+        if (thread_index() == 0)
+            shared.ticket = atomic_add(&tiles.sweep.tickets[pass], 1);
+        sync_block();
+        const uint32_t number = shared.ticket;
+        sync_block();
+        if (number >= count)
+            return;
+        sweep_tile(job, tiles, number, pass, shared);
+    }
+}
+
+template <class Key, class Value>
+sb_status sort(const sb_problem &problem, const Sweep &sweep) {
+    using Shape = TileShape<Key, Value>;
+    int sms = 0;
+    SB_TRY(multiprocessor_count(&sms));
+    const uint32_t blocks = lesser(sweep.most_tiles, uint32_t(sms) * Shape::blocks_per_sm);
+    const Job<Key> job(problem);
+    const Tiles tiles(sweep);
+    SB_TRY(launch(summarise_spans<Key>,
+                  {problem.stream, blocks, summary_threads, sweep.summary_words() * sizeof(uint32_t), bool(TUNE(PDL, 1))},
+                  job, tiles));
+    for (int pass = 0; pass < sweep.passes; pass++)
+        SB_TRY(launch(sweep_tiles<Value, Key>,
+                      {problem.stream, blocks, Shape::threads, sizeof(SweepShared<Key, Value>), bool(TUNE(PDL, 1))},
+                      job, tiles, pass));
+    return SB_OK;
+}
+
+struct RowSweep : Sweep {
+    RowSweep(const sb_problem &problem, Scratch &scratch)
+        : Sweep(problem, scratch, Rows::of(problem).count()) {
+        rows = Rows::of(problem);
+    }
+};
+
+size_t scratch_bytes(const sb_problem *problem) {
+    return problem->count ? Scratch::bytes_for<RowSweep>(*problem) : 0;
+}
+
+sb_status run(const sb_problem *problem) {
+    if (problem->count == 0)
+        return SB_OK;
+    Scratch scratch(*problem);
+    const RowSweep sweep(*problem, scratch);
+    SB_TRY(scratch.check());
+    SB_TRY(clear_words(sweep.tickets, sweep.progress, problem->stream));
+    return sort_spans(*problem, sweep);
+}
+
+constexpr uint64_t path_limits[] = {TileShape<uint64_t, NoValue>::keys,
+                                    TileShape<uint32_t, uint32_t>::keys,
+                                    TileShape<uint32_t, NoValue>::keys, 0};
+
+} // namespace
+
+sb_status sort_spans(const sb_problem &problem, const Sweep &sweep) {
+    return with_words(problem, [&](auto key, auto value) {
+        return sort<decltype(key), decltype(value)>(problem, sweep);
+    });
+}
+
+SB_SORT(onesweep) = {
+    SB_SORT_HEADER,
+    .name = "onesweep",
+    .summary = "A radix sort that moves the keys once a digit, skipping constant digits",
+    .keys = SB_ALL_KEYS,
+    .values = SB_ALL_VALUES,
+    .float_orders = SB_ALL_FLOAT_ORDERS,
+    .layouts = SB_BIT(SB_ARRAY),
+    .max_length = longest_span,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = path_limits,
+    .scratch_bytes = scratch_bytes,
+    .run = run,
+};
+
+} // namespace sb::SB_TARGET
