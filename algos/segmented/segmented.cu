@@ -1,0 +1,269 @@
+/* Sorts many independent ranges, each by the method that suits its length, with no word to the host.
+ *
+ * The first launch reads the offsets. Its warps sort the short segments there and then, since to
+ * list them would cost as much again. They put the medium ones in bins by length, which a
+ * persistent grid sorts with one team of a block each. They cut the long ones into tiles, so that
+ * the whole GPU can work on even a single one. A launch with nothing to do returns at once. */
+#include "algos/bitonic/network.cuh"
+#include "algos/primitives/network_sort.cuh"
+#include "algos/radix/sweep.cuh"
+#include "algos/sorts.h"
+
+namespace sb::SB_TARGET {
+namespace {
+
+/* A segment of class c has at most 2^c keys. */
+constexpr int first_short_class = 2;
+constexpr int first_medium_class = 8;
+constexpr int long_class = 14;
+constexpr int bin_count = long_class - first_medium_class;
+constexpr uint64_t longest_short = 1 << (first_medium_class - 1);
+constexpr uint64_t longest_medium = 1 << (long_class - 1);
+
+using ShortTeam = Team<vector_items, min_warp_size>;
+constexpr int medium_items_log2 = 4;
+using MediumTeam = Team<1 << medium_items_log2, (longest_medium >> medium_items_log2)>;
+
+struct Extent {
+    uint64_t begin, length;
+};
+
+struct Segments {
+    const int64_t *begins = nullptr, *ends = nullptr;
+    Rows rows;
+    uint64_t count, longest_possible;
+
+    explicit Segments(const sb_problem &problem) : rows(Rows::of(problem)) {
+        const bool by_offsets = problem.layout == SB_SEGMENTS;
+        count = problem.count == 0 ? 0 : by_offsets ? problem.segment_count : rows.count();
+        longest_possible = rows.length;
+        if (by_offsets) {
+            begins = problem.begin_offsets;
+            ends = problem.end_offsets;
+        }
+    }
+
+    uint64_t most_longer_than(uint64_t length) const {
+        return longest_possible > length ? lesser(count, rows.keys / (length + 1)) : 0;
+    }
+
+    SB_DEVICE Extent operator[](uint64_t i) const {
+        if (!begins)
+            return {rows.begin(i), rows.length_of(i)};
+        return {uint64_t(begins[i]), uint64_t(ends[i] - begins[i])};
+    }
+};
+
+struct Counters {
+    uint64_t binned[bin_count];
+    uint64_t spans_and_tiles; /* high and low half, so that one atomic reserves both */
+};
+
+struct Plan {
+    Segments segments;
+    Counters *counters;
+    Sweep sweep; /* its tickets follow the counters, and one clearing serves both */
+    Range *bins[bin_count];
+
+    Plan(const sb_problem &problem, Scratch &scratch)
+        : segments(problem), counters(scratch.take<Counters>(1)),
+          sweep(problem, scratch, segments.most_longer_than(longest_medium)) {
+        sweep.listed = scratch.take<SpanTile>(sweep.most_tiles);
+        sweep.listed_count = reinterpret_cast<const uint32_t *>(counters) +
+                             offsetof(Counters, spans_and_tiles) / sizeof(uint32_t);
+        for (int bin = 0; bin < bin_count; bin++)
+            bins[bin] = scratch.take<Range>(segments.most_longer_than(longest_short << bin));
+    }
+};
+
+SB_DEVICE int class_of(uint64_t length) {
+    if (length > longest_medium)
+        return long_class;
+    return 32 - leading_zeros(uint32_t(length - 1) | ((1U << first_short_class) - 1));
+}
+
+SB_DEVICE int first_lane(LaneMask lanes) {
+    return count_ones(LaneMask(~lanes & (lanes - 1)));
+}
+
+/* The lanes of a warp whose segments are of one class. */
+struct Peers {
+    int size_class;
+    LaneMask lanes;
+
+    SB_DEVICE bool include_me() const { return lanes >> lane_index() & 1; }
+    SB_DEVICE int before_me() const { return count_ones(LaneMask(lanes & lanes_below())); }
+};
+
+template <class Tag, class Key>
+SB_DEVICE void sort_short(const Job<Key> &job, Peers peers, Range mine) {
+    Range *queue = shared_memory<Range>() + (thread_index() - lane_index());
+    if (peers.include_me())
+        queue[peers.before_me()] = mine;
+    sync_warp();
+    const int size_log2 = peers.size_class - first_short_class;
+    const int queued = count_ones(peers.lanes);
+    SB_NO_UNROLL
+    for (int first = 0; first < queued; first += warp_size >> size_log2) {
+        const int own = first + (lane_index() >> size_log2);
+        sort_range<Bitonic, Tag>(job, ShortTeam(1 << size_log2),
+                                 own < queued ? queue[own] : Range{0, 0});
+    }
+    sync_warp();
+}
+
+SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Range mine) {
+    const int bin = peers.size_class - first_medium_class;
+    uint64_t first = 0;
+    if (lane_index() == 0)
+        first = atomic_add(&plan.counters->binned[bin], uint64_t(count_ones(peers.lanes)));
+    first = shuffle(first, 0);
+    if (peers.include_me())
+        plan.bins[bin][first + uint64_t(peers.before_me())] = mine;
+}
+
+SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
+    const Sweep &sweep = plan.sweep;
+    uint64_t reserved = 0;
+    if (peers.include_me())
+        reserved = atomic_add(&plan.counters->spans_and_tiles,
+                              uint64_t{1} << 32 | sweep.tiles_in(mine.length));
+    for (LaneMask rest = peers.lanes; rest; rest &= rest - 1) {
+        const Extent span = shuffle(mine, first_lane(rest));
+        const uint64_t place = shuffle(reserved, first_lane(rest));
+        const auto number = uint32_t(place >> 32);
+        const auto lane = uint32_t(lane_index());
+        for (uint32_t i = lane; i < sweep.tiles_in(span.length); i += warp_size)
+            sweep.listed[uint32_t(place) + i] = {span.begin, uint32_t(span.length), number, i};
+        for (uint32_t i = lane; i < sweep.summary_words(); i += warp_size)
+            sweep.summary(number)[i] = 0;
+    }
+}
+
+constexpr int triage_threads = 128;
+
+/* Of every min_warp_size threads, the first `per_group` read a segment each. */
+template <class Tag, class Key>
+SB_KERNEL(triage_threads, (sizeof(Item<Key, Tag>) == 4 ? 16 : 10))
+void triage(Job<Key> job, Plan plan, int per_group) {
+    const uint64_t group =
+        (uint64_t{block_index()} * triage_threads + unsigned(thread_index())) / min_warp_size;
+    const int member = thread_index() % min_warp_size;
+    const uint64_t segment = group * unsigned(per_group) + unsigned(member);
+    const bool reads = member < per_group && segment < plan.segments.count;
+    const Extent mine = reads ? plan.segments[segment] : Extent{0, 0};
+    const Range range = {mine.begin, int(mine.length)};
+    if (mine.length <= longest_short)
+        prefetch_range(job.in.keys, job.codec.bytes, range, 0, 1);
+    follow_previous_launch();
+
+    const int own_class = mine.length ? class_of(mine.length) : 0;
+    for (LaneMask waiting = ballot(own_class != 0); waiting;) {
+        const int size_class = shuffle(own_class, first_lane(waiting));
+        const Peers peers = {size_class, ballot(own_class == size_class)};
+        waiting &= ~peers.lanes;
+        if (size_class < first_medium_class)
+            sort_short<Tag>(job, peers, range);
+        else if (size_class < long_class)
+            bin_medium(plan, peers, range);
+        else
+            list_long(plan, peers, mine);
+    }
+}
+
+/* Longest first, so that the grid drains on its cheapest work. */
+template <class Tag, class Key>
+SB_KERNEL(longest_medium >> medium_items_log2, 1)
+void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
+    follow_previous_launch();
+    uint64_t batch = block_index();
+    for (int bin = last_bin; bin >= first_bin; bin--) {
+        const int size_log2 = first_medium_class + bin - medium_items_log2;
+        const uint64_t count = plan.counters->binned[bin];
+        const uint64_t batches = ((count << size_log2) + unsigned(block_size()) - 1) >>
+                                 (31 - leading_zeros(uint32_t(block_size())));
+        SB_NO_UNROLL
+        for (; batch < batches; batch += block_count()) {
+            const uint64_t own = (batch * unsigned(block_size()) + unsigned(thread_index())) >> size_log2;
+            sort_range<Bitonic, Tag>(job, MediumTeam(1 << size_log2),
+                                     own < count ? plan.bins[bin][own] : Range{0, 0});
+        }
+        batch -= batches;
+    }
+}
+
+/* Enough segments to a warp to pay for reading their offsets, but few enough to fill the GPU. */
+int segments_per_group(const Segments &segments, int sms) {
+    const uint64_t keys_per_group = TUNE(KPG, 1024);
+    const uint64_t mean = divide_up(segments.rows.keys, segments.count);
+    const uint64_t worthwhile = mean > longest_short ? min_warp_size : keys_per_group / mean;
+    const uint64_t spread = divide_up(segments.count, uint64_t(sms) * 16);
+    return int(lesser(lesser(worthwhile, spread), min_warp_size));
+}
+
+template <class Key, class Tag>
+sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
+    const Job<Key> job(problem);
+    const Segments &segments = plan.segments;
+    int sms = 0;
+    SB_TRY(multiprocessor_count(&sms));
+    const int per_group = segments_per_group(segments, sms);
+    const uint64_t triage_blocks =
+        divide_up(segments.count, uint64_t(per_group) * triage_threads / min_warp_size);
+    SB_TRY(launch(triage<Tag, Key>,
+                  {problem.stream, triage_blocks, triage_threads, triage_threads * sizeof(Range), bool(TUNE(PDL, 1))},
+                  job, plan, per_group));
+
+    /* Only the last bin needs a block so large that its barriers would slow the others. */
+    const auto launch_bins = [&](int first, int last) {
+        const uint64_t most = segments.most_longer_than(longest_short << first);
+        const int threads = int(longest_short << (last + 1) >> medium_items_log2);
+        const uint64_t blocks = lesser(most, uint64_t(sms * TUNE(BINT, 2048) / threads));
+        return most == 0 ? SB_OK
+                         : launch(sort_bins<Tag, Key>,
+                                  {problem.stream, blocks, threads,
+                                   MediumTeam::shared_bytes<Item<Key, Tag>>(threads), bool(TUNE(PDL, 1))},
+                                  job, plan, first, last);
+    };
+    SB_TRY(launch_bins(0, bin_count - 2));
+    return launch_bins(bin_count - 1, bin_count - 1);
+}
+
+size_t scratch_bytes(const sb_problem *problem) {
+    return Segments(*problem).count ? Scratch::bytes_for<Plan>(*problem) : 0;
+}
+
+sb_status run(const sb_problem *problem) {
+    if (Segments(*problem).count == 0)
+        return SB_OK;
+    Scratch scratch(*problem);
+    const Plan plan(*problem, scratch);
+    SB_TRY(scratch.check());
+    SB_TRY(clear_words(plan.counters, plan.sweep.summaries, problem->stream));
+    SB_TRY(with_network_words(*problem, [&](auto key, auto tag) {
+        return sort_up_to_medium<decltype(key), decltype(tag)>(*problem, plan);
+    }));
+    return plan.sweep.most_tiles ? sort_spans(*problem, plan.sweep) : SB_OK;
+}
+
+constexpr uint64_t path_limits[] = {longest_short, longest_medium / 2, longest_medium, 0};
+
+} // namespace
+
+SB_SORT(segmented) = {
+    SB_SORT_HEADER,
+    .name = "segmented",
+    .summary = "Many ranges in one call, binned by length on the device",
+    .keys = SB_ALL_KEYS,
+    .values = SB_ALL_VALUES,
+    .float_orders = SB_ALL_FLOAT_ORDERS,
+    .layouts = SB_BIT(SB_ROWS) | SB_BIT(SB_SEGMENTS),
+    .max_length = longest_span,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = path_limits,
+    .scratch_bytes = scratch_bytes,
+    .run = run,
+};
+
+} // namespace sb::SB_TARGET
