@@ -76,7 +76,7 @@ bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error) {
     return widened;
 }
 
-void sb_print_npy(FILE *stream, const sb_key_file *array) {
+static void print_array(FILE *stream, const sb_key_file *array) {
     const sb_npy_header header = {
         .type = array->keys.type,
         .has_rows = array->has_rows,
@@ -88,10 +88,27 @@ void sb_print_npy(FILE *stream, const sb_key_file *array) {
         fwrite(array->keys.data, sb_key_bytes(array->keys.type), array->keys.count, stream);
 }
 
-bool sb_write_npy(const char *path, const sb_keys *keys, sb_error *error) {
-    sb_output_file file;
-    if (!sb_open_output(path, &file, error))
+static bool stage(const char *path, const sb_key_file *array, sb_output_file *file,
+                  sb_error *error) {
+    if (!sb_open_output(path, file, error))
         return false;
-    sb_print_npy(file.stream, &(sb_key_file){.keys = *keys});
-    return sb_commit_output(&file, error);
+    print_array(file->stream, array);
+    return sb_flush_output(file, error);
+}
+
+bool sb_write_arrays(const char *first_path, const sb_key_file *first, const char *second_path,
+                     const sb_key_file *second, sb_error *error) {
+    if (second_path && strcmp(first_path, second_path) == 0)
+        return SB_FAIL(error, SB_EXIT_USAGE, "'%s' is named for two outputs", first_path);
+    sb_output_file files[2] = {0};
+    const bool written = stage(first_path, first, &files[0], error) &&
+                         (!second_path || (stage(second_path, second, &files[1], error) &&
+                                           sb_commit_output(&files[1], error))) &&
+                         sb_commit_output(&files[0], error);
+    sb_discard_output(&files[0]);
+    return written;
+}
+
+bool sb_write_npy(const char *path, const sb_keys *keys, sb_error *error) {
+    return sb_write_arrays(path, &(sb_key_file){.keys = *keys}, NULL, NULL, error);
 }

@@ -5,15 +5,15 @@
 
 #include "datasets/key_file.h"
 
-#include <stdio.h>
-
-/* Writes `array->keys`, in two dimensions if it has rows. The caller checks the stream. */
-void sb_print_npy(FILE *stream, const sb_key_file *array);
+/* Writes one array, or two that belong together: both appear whole, or neither does. An array with
+ * rows gets two dimensions. A null `second_path` leaves out the second. */
+bool sb_write_arrays(const char *first_path, const sb_key_file *first, const char *second_path,
+                     const sb_key_file *second, sb_error *error);
 
 /* Writes a 1-D file, whole or not at all. */
 bool sb_write_npy(const char *path, const sb_keys *keys, sb_error *error);
 
-/* Reads a .npy file of indices or offsets, of any integer type, as SB_I64. */
+/* Reads a file of indices or offsets, of any integer type, as SB_I64. */
 bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error);
 
 #endif

@@ -98,3 +98,25 @@ bool sb_read_offsets(const char *path, uint64_t key_count, sb_segments *segments
         sb_free_segments(segments);
     return sound;
 }
+
+bool sb_offsets_array(const sb_segments *segments, uint64_t key_count, sb_key_file *array,
+                      sb_error *error) {
+    const uint64_t count = sb_range_count(segments, key_count);
+    bool contiguous = true;
+    for (uint64_t i = 1; i < count && contiguous; i++)
+        contiguous = sb_range_at(segments, key_count, i).begin ==
+                     sb_range_at(segments, key_count, i - 1).end;
+    *array = contiguous ? (sb_key_file){0}
+                        : (sb_key_file){.has_rows = true, .rows = count, .row_length = 2};
+    const uint64_t step = contiguous ? 1 : 2;
+    if (!sb_allocate_keys(SB_I64, step * count + contiguous, &array->keys, error))
+        return false;
+    uint64_t *offsets = array->keys.data;
+    offsets[0] = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        const sb_range range = sb_range_at(segments, key_count, i);
+        offsets[step * i] = range.begin;
+        offsets[step * i + 1] = range.end;
+    }
+    return true;
+}

@@ -56,6 +56,19 @@ sb_layout sb_segments_layout(sb_segment_spec spec) {
     return spec.form == SB_FORM_NONE ? SB_ARRAY : spec.form == SB_FORM_ROWS ? SB_ROWS : SB_SEGMENTS;
 }
 
+bool sb_adopt_rows(const sb_key_file *file, sb_segment_spec *spec, sb_error *error) {
+    if (!file->has_rows)
+        return true;
+    const sb_segment_spec rows = {.form = SB_FORM_ROWS,
+                                  .length = file->row_length ? file->row_length : 1};
+    if (spec->form != SB_FORM_NONE && (spec->form != rows.form || spec->length != rows.length))
+        return SB_FAIL(
+            error, SB_EXIT_USAGE,
+            "the rows of a 2-D file are its segments; leave out --segments, or flatten the array");
+    *spec = rows;
+    return true;
+}
+
 static uint64_t draw_length(sb_segment_spec spec, sb_random *random) {
     if (spec.form == SB_FORM_FIXED)
         return spec.length;

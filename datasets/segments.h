@@ -2,7 +2,7 @@
 #ifndef SB_DATASETS_SEGMENTS_H
 #define SB_DATASETS_SEGMENTS_H
 
-#include "datasets/input.h"
+#include "datasets/key_file.h"
 
 typedef enum sb_segment_form {
     SB_FORM_NONE,
@@ -28,6 +28,9 @@ bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error)
 char *sb_segments_text(sb_segment_spec spec);
 
 sb_layout sb_segments_layout(sb_segment_spec spec);
+
+/* Makes the rows of a 2-D file the segments. They cannot be combined with another form. */
+bool sb_adopt_rows(const sb_key_file *file, sb_segment_spec *spec, sb_error *error);
 
 /* Divides `key_count` keys. Fails for want of memory, or when a file's offsets pass the end. */
 bool sb_generate_segments(sb_segment_spec spec, uint64_t key_count, uint64_t seed,

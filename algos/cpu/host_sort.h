@@ -165,8 +165,8 @@ static inline void decode_keys(const sb_problem *p, unsigned char *codes, uint64
 /* Calls X(key bits, value bits) for each pair of widths; such a list indexes by widths_index(). */
 #define SB_EACH_WIDTHS(X)                                                                          \
     X(8, 0)                                                                                        \
-    X(8, 32) X(8, 64) X(16, 0) X(16, 32) X(16, 64) X(32, 0) X(32, 32) X(32, 64) X(64, 0) X(64, 32) \
-        X(64, 64)
+    X(8, 32)                                                                                       \
+    X(8, 64) X(16, 0) X(16, 32) X(16, 64) X(32, 0) X(32, 32) X(32, 64) X(64, 0) X(64, 32) X(64, 64)
 
 static inline unsigned widths_index(const sb_problem *p) {
     return 3 * (unsigned)__builtin_ctz(sb_key_bytes(p->key)) + (unsigned)p->value;
