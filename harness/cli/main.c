@@ -6,6 +6,7 @@
 
 #include <argp.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -80,6 +81,7 @@ static sb_exit dispatch(int argc, char **argv, sb_error *error) {
 int main(int argc, char **argv) {
     argp_err_exit_status = SB_EXIT_USAGE;
     argp_program_version_hook = print_version;
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported as a full disk is */
 
     sb_error error = {0};
     sb_exit code = dispatch(argc, argv, &error);

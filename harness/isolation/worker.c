@@ -14,7 +14,6 @@
 
 /* Skips the exit handlers: they belong to the supervisor, and a poisoned runtime's may hang. */
 static _Noreturn void leave(sb_worker *worker, sb_worker_state state) {
-    fflush(stdout);
     worker->state = state;
     _exit(0);
 }
@@ -27,7 +26,9 @@ void sb_worker_main(const sb_job *job, sb_worker *worker, pid_t supervisor) {
     signal(SIGINT, SIG_IGN);
     /* Crashes are expected, and dumping gigabytes of core takes longer than a sweep. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* Unbuffered, so that a sort's last words survive its crash. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    setvbuf(stdout, NULL, _IONBF, 0);
 
     const bool finished = job->work(job->context, worker, &worker->error);
     sb_worker_end(worker);

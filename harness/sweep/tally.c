@@ -88,7 +88,7 @@ static void print_troubles(FILE *stream, const sb_tally *tally, bool strict, boo
             }
             fprintf(stream, "%s\n", trouble->first);
             if (trouble->count > 1)
-                fprintf(stream, "  and in %zu more cases\n", trouble->count - 1);
+                fprintf(stream, "  and %zu more like it\n", trouble->count - 1);
         }
     }
     if (hidden)

@@ -41,7 +41,7 @@ run --algo copy "${one[@]}" --n 2^13..2^17:pow2,2^16 --warp-size 64
 expect_equal "$(cases 'map(select(.status == "ok") | .n) | join(" ")')" "8192 16384 65536"
 expect_equal "$(cases 'map(select(.status == "skipped" and .detail) | .n) | join(" ")')" "32768 131072"
 expect_equal "$(cases 'any(has("median_ns") or has("samples_ns"))')" false
-expect_equal "$(cases '.[0] | [.backend, .warp_size, .launches // .counts.launches] | tojson')" '["emu",64,1]'
+expect_equal "$(cases '.[0] | [.backend, .warp_size, .launches] | tojson')" '["emu",64,1]'
 
 # A case too large for memory is skipped with its needs.
 run --algo cpu-radix "${one[@]}" --n 5,2^44

@@ -43,7 +43,7 @@ refuse "2^99" --n 2^99
 refuse "''" --order asc,
 refuse "0:40" --key u64,u32 --bits 0:40
 refuse "f32" --key f32 --bits 0:8
-refuse "rows:0" --segments rows:0
+refuse "'0'" --segments rows:0
 refuse "'2/2'" --shard 2/2
 refuse "'1'" --shard 1
 refuse "'nan'" --timeout nan
