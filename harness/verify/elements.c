@@ -137,7 +137,8 @@ static uint64_t first_surplus(const census *c, const void *list, const void *oth
     return i;
 }
 
-static void convict_exchange(const census *c, sb_range range, sb_verdict *verdict) {
+static void convict_exchange(const census *c, uint64_t first_difference, sb_verdict *verdict) {
+    const sb_range range = {first_difference, range_around(c->oracle, first_difference).end};
     const uint64_t lost = first_surplus(c, c->sorted_input, c->sorted_output, range);
     const uint64_t extra = first_surplus(c, c->sorted_output, c->sorted_input, range);
     uint64_t at = range.end - 1;
@@ -172,7 +173,7 @@ static bool check_keys(census *c, sb_verdict *verdict, sb_error *error) {
     sort_by_bits(c, c->output.keys, c->sorted_output, memory + 2 * size);
     const uint64_t at = sb_visit_ranges(oracle->segments, oracle->axes.n, find_other_key, c);
     if (at != SB_NOWHERE)
-        convict_exchange(c, range_around(oracle, at), verdict);
+        convict_exchange(c, at, verdict);
     free(memory);
     return true;
 }

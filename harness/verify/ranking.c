@@ -1,19 +1,6 @@
 #include "harness/verify/ranking.h"
 
-static uint64_t infinity_of(sb_key key) {
-    switch (key) {
-    case SB_F16:
-        return 0x7c00;
-    case SB_BF16:
-        return 0x7f80;
-    case SB_F32:
-        return 0x7f800000;
-    case SB_F64:
-        return 0x7ff0000000000000;
-    default:
-        return 0;
-    }
-}
+#include "datasets/key_bits.h"
 
 sb_ranking sb_make_ranking(sb_key key, sb_order order, sb_float_order float_order, sb_bits bits) {
     const unsigned key_bits = 8 * sb_key_bytes(key);
@@ -28,6 +15,6 @@ sb_ranking sb_make_ranking(sb_key key, sb_order order, sb_float_order float_orde
         .nans_tie = float_order == SB_NAN_LARGEST || float_order == SB_LESS,
         .last = width ? UINT64_MAX >> (64 - width) : 0,
         .middle = has_sign ? UINT64_C(1) << (key_bits - 1) : 0,
-        .infinity = infinity_of(key),
+        .infinity = sb_key_is_float(key) ? sb_layout_of_key(key).exponent : 0,
     };
 }

@@ -6,6 +6,7 @@
 #include "harness/verify/workspace.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct sb_trial {
     sb_oracle oracle;
@@ -78,8 +79,8 @@ static void judge_status(const sb_device *device, sb_status status, bool short_o
     const char *name = (unsigned)status < SB_DEVICE_ERROR ? names[status] : "an unknown status";
     const char *fault = sb_device_last_fault(device);
     if (status == SB_DEVICE_ERROR)
-        sb_convict(verdict, SB_FLAW_CRASH, SB_NOWHERE, "%s",
-                   fault ? fault : "it returned SB_DEVICE_ERROR");
+        sb_convict(verdict, fault && strstr(fault, "deadlock") ? SB_FLAW_HANG : SB_FLAW_CRASH,
+                   SB_NOWHERE, "%s", fault ? fault : "it returned SB_DEVICE_ERROR");
     else if (status == SB_UNSUPPORTED)
         skip(verdict, "declines this problem, though its descriptor takes it");
     else if (status == SB_SHORT_SCRATCH && short_of_scratch)

@@ -132,10 +132,10 @@ static void inspect_buffer(const sb_workspace *workspace, unsigned index, sb_ver
     int64_t offset = 0;
     if (sb_buffer_breach(buffer, &offset)) {
         const int64_t width = (int64_t)c.width;
-        sb_convict(verdict, SB_FLAW_TRESPASS, SB_NOWHERE,
-                   "it wrote outside the %s: to %s %" PRId64 " of %zu", names[index],
+        sb_convict(verdict, SB_FLAW_TRESPASS, SB_NOWHERE, "it wrote %s the %s, at %s %" PRId64,
+                   offset < 0 ? "before" : "past the end of", names[index],
                    index == SB_SCRATCH ? "byte" : "element",
-                   (offset < 0 ? offset - width + 1 : offset) / width, buffer->bytes / c.width);
+                   (offset < 0 ? offset - width + 1 : offset) / width);
     } else if (index <= SB_OFFSETS) {
         const uint64_t at = sb_first_difference(sb_buffer_fetched(buffer), c.data, buffer->bytes);
         if (at != SB_NOWHERE)
