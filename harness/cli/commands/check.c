@@ -1,0 +1,232 @@
+/* sortbench check: turns the command line into a request for the conformance suite. */
+#include "harness/cli/commands.h"
+#include "harness/cli/file_options.h"
+#include "harness/cli/options.h"
+#include "harness/conformance/parts.h"
+#include "harness/conformance/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BUDGET = 0x100,
+    QUICK,
+    PART,
+    SKIP,
+    REPEATS,
+    STREAMS,
+    KEEP_GOING,
+    STRICT,
+    SAVE,
+    JUNIT,
+    OUT,
+    FORCE
+};
+enum { SORTS_GROUP = 1, SUITE_GROUP, PROBLEM_GROUP, FILE_GROUP, OUTPUT_GROUP };
+enum {
+    DEFAULT_TIMEOUT = 20,
+    DEFAULT_STREAMS = 4,
+    LONGEST_BUDGET = 10000000,
+    MOST_REPEATS = 100000000
+};
+
+typedef struct arguments {
+    sb_check_request request;
+    uint32_t skipped_parts;
+    sb_algo_options algos;
+    sb_axis_options axes;
+    sb_key_source source;
+    sb_key_file file;
+} arguments;
+
+static const char help[] =
+    "Try hard to make sorts fail; shrink each failure to a small input, and name its kind.\n"
+    "Without --algo it checks the plug-ins' sorts, or else all. A case may take 20 s.\v"
+    "Parts, in order: lengths types padding floats ties zero-one thresholds distributions bits "
+    "segments warps buffers repeats streams many huge contract random.\n\n"
+    "Examples:\n"
+    "  sortbench check --plugin ./libmine.so\n"
+    "  sortbench check --algo 'cub-*' --key f32 --keep-going\n"
+    "  sortbench check --budget 180 --junit check.xml\n"
+    "  sortbench check --algo radix --part streams --repeats 10000 --n 2^16\n\n"
+    "Exit status: 0 all passed; 1 a sort was wrong, crashed or hung; 2 bad usage, or no case could "
+    "run; 5 the machine cannot do it.";
+
+static const struct argp_option options[] = {
+    {0, 0, 0, 0, "The suite:", SUITE_GROUP},
+    {"budget", BUDGET, "SECONDS", 0, "Go on with random cases for this long, over all the sorts",
+     0},
+    {"quick", QUICK, 0, 0, "A small sample of each part, for slow tools such as sanitizers", 0},
+    {"part", PART, "NAMES", 0, "Run these parts only", 0},
+    {"skip", SKIP, "NAMES", 0, "Leave out these parts", 0},
+    {"repeats", REPEATS, "N", 0, "Runs of each case in the parts repeats and streams", 0},
+    {"streams", STREAMS, "N", 0, "Streams at once, each with a host thread (default 4)", 0},
+    {"keep-going", KEEP_GOING, 0, 0, "After a failure, go on to the sort's next part", 0},
+    {"strict", STRICT, 0, 0, "Fail on input outside a sort's contract too", 0},
+    {0, 0, 0, 0, "Output:", OUTPUT_GROUP},
+    {"save", SAVE, "FOLDER", 0, "Where shrunk inputs go (default results/failures)", 0},
+    {"junit", JUNIT, "FILE", 0, "Write a JUnit report, with a test for each part of each sort", 0},
+    {"out", OUT, "FILE", 0, "Write a record for each finding", 0},
+    {"force", FORCE, 0, 0, "Replace the file of records", 0},
+    {0},
+};
+
+static const struct argp_child children[] = {
+    {&sb_algo_argp, 0, "Sorts:", SORTS_GROUP},
+    {&sb_backend_argp, 0, 0, SORTS_GROUP},
+    {&sb_seed_argp, 0, 0, SUITE_GROUP},
+    {&sb_timeout_argp, 0, 0, SUITE_GROUP},
+    {&sb_unguarded_argp, 0, 0, SUITE_GROUP},
+    {&sb_generator_argp, 0,
+     "Narrowing (unset, an axis takes all that a sort declares):", PROBLEM_GROUP},
+    {&sb_key_argp, 0, 0, PROBLEM_GROUP},
+    {&sb_value_argp, 0, 0, PROBLEM_GROUP},
+    {&sb_order_argp, 0, 0, PROBLEM_GROUP},
+    {&sb_segments_argp, 0, 0, PROBLEM_GROUP},
+    {&sb_file_argp, 0, "One input from a file, in place of --dist and --n:", FILE_GROUP},
+    {0},
+};
+
+static void attach_children(arguments *a, struct argp_state *state) {
+    sb_check_request *request = &a->request;
+    void *const inputs[] = {
+        &a->algos, &request->device, &request->seed, &request->timeout, &request->unguarded,
+        &a->axes,  &a->axes,         &a->axes,       &a->axes,          &a->axes,
+        &a->source};
+    memcpy(state->child_inputs, inputs, sizeof inputs);
+}
+
+static bool add_parts(const char *list, uint32_t *parts, sb_error *error) {
+    const char *names[SB_PART_COUNT];
+    for (size_t part = 0; part < SB_PART_COUNT; part++)
+        names[part] = sb_parts[part].name;
+    char *copy = strdup(list);
+    bool ok = copy || SB_OUT_OF_MEMORY(error);
+    for (char *rest = copy; ok && rest;) {
+        size_t part = 0;
+        ok = sb_find_name("part", strsep(&rest, ","), names, SB_PART_COUNT, &part, error);
+        *parts |= SB_BIT(part);
+    }
+    free(copy);
+    return ok;
+}
+
+static bool parse_count(const char *option, const char *text, unsigned least, unsigned most,
+                        unsigned *count, sb_error *error) {
+    uint64_t number = 0;
+    const bool ok = sb_parse_number(option, text, least, most, &number, error);
+    *count = (unsigned)number;
+    return ok;
+}
+
+static bool finish(arguments *a, sb_error *error) {
+    sb_check_request *request = &a->request;
+    const sb_axis_lists *lists = &a->axes.lists;
+    request->algos = a->algos.list;
+    request->plugins = a->algos.plugins;
+    request->plugin_count = a->algos.plugin_count;
+    request->axes = lists;
+    request->parts = (request->parts ? request->parts : UINT32_MAX) & ~a->skipped_parts;
+    if (a->source.path && (lists->distribution_count || lists->sizes.count || lists->key_count > 1))
+        return SB_FAIL(error, SB_EXIT_USAGE,
+                       "--input takes no --dist or --n, and one --key at most");
+    return true;
+}
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    arguments *a = state->input;
+    sb_check_request *request = &a->request;
+    sb_error error;
+    bool ok = true;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        attach_children(a, state);
+        break;
+    case BUDGET:
+        ok = parse_count("--budget", text, 0, LONGEST_BUDGET, &request->budget, &error);
+        break;
+    case QUICK:
+        request->quick = true;
+        break;
+    case PART:
+    case SKIP:
+        ok = add_parts(text, key == PART ? &request->parts : &a->skipped_parts, &error);
+        break;
+    case REPEATS:
+        ok = parse_count("--repeats", text, 1, MOST_REPEATS, &request->repeats, &error);
+        break;
+    case STREAMS:
+        ok = parse_count("--streams", text, 2, SB_MAX_STREAMS, &request->streams, &error);
+        break;
+    case KEEP_GOING:
+        request->keep_going = true;
+        break;
+    case STRICT:
+        request->strict = true;
+        break;
+    case SAVE:
+        request->save_folder = text;
+        break;
+    case JUNIT:
+        request->junit_path = text;
+        break;
+    case OUT:
+        request->records_path = text;
+        break;
+    case FORCE:
+        request->force = true;
+        break;
+    case ARGP_KEY_END:
+        ok = finish(a, &error);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return sb_accept_option(state, ok, &error);
+}
+
+static bool load_file(arguments *a, sb_error *error) {
+    sb_axis_lists *lists = &a->axes.lists;
+    if (!sb_load_input(&a->source, lists->key_count ? lists->keys : NULL, a->request.seed, &a->file,
+                       error))
+        return false;
+    a->request.input = &a->file.keys;
+    return sb_adopt_rows(&a->file, &lists->segments[0].spec, error);
+}
+
+/* A range must suit at least one of the key types that are tried. */
+static bool check_bits(const arguments *a, sb_error *error) {
+    const sb_axis_lists *lists = &a->axes.lists;
+    for (size_t i = 0; i < lists->bits_count; i++) {
+        const sb_key widest = a->request.input ? a->file.keys.type : SB_U64;
+        bool suits = !lists->key_count && sb_check_bits(lists->bits[i], widest, error);
+        for (size_t k = 0; k < lists->key_count && !suits; k++)
+            suits = sb_check_bits(lists->bits[i], lists->keys[k], error);
+        if (!suits)
+            return false;
+    }
+    *error = (sb_error){0};
+    return true;
+}
+
+static sb_exit run(int argc, char **argv, sb_error *error) {
+    static const struct argp argp = {
+        .options = options, .parser = parse, .doc = help, .children = children};
+    arguments a = {.request = {.timeout = DEFAULT_TIMEOUT,
+                               .streams = DEFAULT_STREAMS,
+                               .save_folder = "results/failures"}};
+    const bool ready =
+        (argp_parse(&argp, argc, argv, 0, NULL, &a) == 0 || SB_OUT_OF_MEMORY(error)) &&
+        (!a.source.path || load_file(&a, error)) && check_bits(&a, error);
+    const sb_exit code = ready ? sb_check(&a.request, error) : error->code;
+    sb_free_keys(&a.file.keys);
+    sb_free_axis_lists(&a.axes.lists);
+    free(a.algos.list);
+    return code;
+}
+
+const sb_command sb_check_command = {
+    .name = "check",
+    .summary = "The conformance suite: try hard to make sorts fail",
+    .run = run,
+};

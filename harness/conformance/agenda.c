@@ -1,0 +1,203 @@
+#include "harness/conformance/agenda.h"
+
+#include "algos/refusal.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* Narrows `set` to the members of a list of enumerators, unless the list is empty. */
+#define NARROW(set, list, count)                                                                   \
+    do {                                                                                           \
+        uint32_t members = 0;                                                                      \
+        for (size_t i = 0; i < (count); i++)                                                       \
+            members |= SB_BIT((list)[i]);                                                          \
+        (set) &= (count) ? members : UINT32_MAX;                                                   \
+    } while (false)
+
+static void choose_axes(sb_agenda *agenda, const sb_keys *input) {
+    const sb_algo *algo = agenda->algo;
+    const sb_axis_lists *given = agenda->given;
+    agenda->keys = algo->keys & (input ? SB_BIT(input->type) : SB_ALL_KEYS);
+    agenda->values = algo->values;
+    agenda->float_orders = algo->float_orders;
+    agenda->layouts = algo->layouts;
+    agenda->orders = SB_BIT(SB_ASCENDING);
+    if (!algo->ascending_only && (!input || given->order_count))
+        agenda->orders |= SB_BIT(SB_DESCENDING);
+    NARROW(agenda->keys, given->keys, given->key_count);
+    NARROW(agenda->values, given->values, given->value_count);
+    NARROW(agenda->orders, given->orders, given->order_count);
+    NARROW(agenda->float_orders, given->float_orders, given->float_order_count);
+    if (!agenda->float_orders || given->bits_count)
+        agenda->keys &= ~SB_FLOAT_KEYS;
+}
+
+uint64_t sb_agenda_limit(const sb_agenda *agenda, uint64_t most) {
+    const uint64_t limits[] = {agenda->algo->max_length, agenda->algo->max_count,
+                               agenda->algo->slow_above};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        if (limits[i] && limits[i] < most)
+            most = limits[i];
+    return most;
+}
+
+static void add_sample(sb_agenda *agenda, uint64_t length) {
+    size_t place = agenda->sample_count++;
+    for (; place > 0 && agenda->samples[place - 1] > length; place--)
+        agenda->samples[place] = agenda->samples[place - 1];
+    agenda->samples[place] = length;
+}
+
+static bool has_sample_in(const sb_agenda *agenda, uint64_t above, uint64_t most) {
+    for (size_t i = 0; i < agenda->sample_count; i++)
+        if (above < agenda->samples[i] && agenda->samples[i] <= most)
+            return true;
+    return false;
+}
+
+/* No power of two, nor a multiple of any tile. */
+static const uint64_t usual_samples[] = {9, 33, 129, 777, 4999, 40001, 300007, 2500009};
+enum { USUAL_SAMPLES = sizeof usual_samples / sizeof *usual_samples, MOST_PATHS = 65 };
+
+static void choose_samples(sb_agenda *agenda) {
+    const uint64_t reach = sb_agenda_limit(agenda, 2 * agenda->effort->longest_path);
+    for (const uint64_t *limit = agenda->algo->path_limits; limit && *limit; limit++)
+        if (*limit < reach && *limit <= agenda->effort->longest_path)
+            add_sample(agenda, *limit + 1);
+    for (size_t i = 0; i < USUAL_SAMPLES; i++) {
+        const uint64_t length = usual_samples[i];
+        if (length <= sb_agenda_limit(agenda, agenda->effort->longest) &&
+            !has_sample_in(agenda, length - length / 4, length + length / 2))
+            add_sample(agenda, length);
+    }
+    if (reach <= agenda->effort->longest && !has_sample_in(agenda, reach / 2, reach))
+        add_sample(agenda, reach - (reach > 2));
+}
+
+bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
+    const sb_check_request *request = examiner->request;
+    const sb_sizes *sizes = &request->axes->sizes;
+    *agenda = (sb_agenda){
+        .examiner = examiner,
+        .algo = examiner->sort.algo,
+        .effort = examiner->effort,
+        .given = request->axes,
+        .sizes_given = request->input || sizes->count,
+        .shapes_given = request->input || request->axes->segments_count,
+        .samples = calloc(sizes->count + USUAL_SAMPLES + MOST_PATHS, sizeof *agenda->samples),
+    };
+    if (!agenda->samples)
+        return SB_OUT_OF_MEMORY(examiner->error);
+    choose_axes(agenda, request->input);
+    if (request->input)
+        add_sample(agenda, request->input->count);
+    for (size_t i = 0; i < sizes->count; i++)
+        if (sizes->items[i].named || !agenda->algo->slow_above ||
+            sizes->items[i].count <= agenda->algo->slow_above)
+            add_sample(agenda, sizes->items[i].count);
+    if (!agenda->sizes_given)
+        choose_samples(agenda);
+    return true;
+}
+
+/* Each part has its own random stream, so it tries the same cases alone as among the others. */
+void sb_agenda_begin_part(sb_agenda *agenda, size_t part) {
+    agenda->random = (sb_random){.seed = agenda->examiner->request->seed, .stream = part};
+    agenda->tally = (sb_part_tally){.algo = agenda->algo, .part = part};
+    agenda->allows_nans = false;
+    agenda->stopped = false;
+    agenda->outcome = (sb_probe_outcome){0};
+}
+
+void sb_agenda_close(sb_agenda *agenda) {
+    free(agenda->samples);
+    free(agenda->tried);
+}
+
+/* The keys of a file stay the same whatever is drawn, so most of its probes are alike. */
+static bool is_new(sb_agenda *agenda, const sb_probe *probe) {
+    const sb_case *axes = &probe->axes;
+    const sb_conditions *conditions = &probe->conditions;
+    const uint64_t traits[] = {axes->value,
+                               axes->order,
+                               axes->float_order,
+                               axes->bits.begin,
+                               axes->bits.end,
+                               axes->segments.form,
+                               axes->segments.length,
+                               (uintptr_t)axes->segments.path,
+                               conditions->input_shift,
+                               conditions->output_shift,
+                               conditions->scratch,
+                               probe->other_width,
+                               probe->runs,
+                               probe->streams};
+    const uint64_t hash = XXH3_64bits(traits, sizeof traits);
+    for (size_t i = 0; i < agenda->tried_count; i++)
+        if (agenda->tried[i] == hash)
+            return false;
+    uint64_t *grown = reallocarray(agenda->tried, agenda->tried_count + 1, sizeof *grown);
+    if (!grown)
+        return sb_examiner_did(agenda->examiner, SB_OUT_OF_MEMORY(agenda->examiner->error));
+    agenda->tried = grown;
+    agenda->tried[agenda->tried_count++] = hash;
+    return true;
+}
+
+/* Parts set axes one by one; this makes them agree with each other and with the user. */
+static bool settle(sb_agenda *agenda, sb_probe *probe) {
+    sb_case *axes = &probe->axes;
+    const sb_keys *input = agenda->examiner->request->input;
+    if (input)
+        probe->keys = input->data;
+    if (agenda->given->bits_count)
+        axes->bits = agenda->given->bits[sb_roll(agenda, agenda->given->bits_count)];
+    axes->names_float_order = sb_key_is_float(axes->key);
+    if (!axes->names_float_order)
+        axes->float_order = SB_TOTAL;
+    probe->without_nans = axes->float_order == SB_LESS && !agenda->allows_nans;
+
+    const sb_problem shape = sb_case_shape(axes, agenda->algo);
+    const uint64_t known_length = axes->segments.form == SB_FORM_FIXED ? axes->segments.length : 0;
+    sb_reason reason;
+    sb_error misfit;
+    return sb_check_bits(axes->bits, axes->key, &misfit) &&
+           !sb_refusal(agenda->algo, &shape, known_length < axes->n ? known_length : 0, &reason) &&
+           (!input || is_new(agenda, probe));
+}
+
+/* Outside the contract, a sort is not worth pressing once it has done worse than misorder. */
+static void weigh(sb_agenda *agenda, const sb_probe *probe, const sb_probe_outcome *outcome) {
+    const bool mild =
+        outcome->verdict.status == SB_CASE_UNDEFINED && outcome->verdict.flaw >= SB_FLAW_UNSORTED;
+    if (!mild || !sb_is_flawed(&agenda->outcome)) {
+        agenda->culprit = *probe;
+        agenda->outcome = *outcome;
+    }
+    agenda->stopped = !mild;
+}
+
+void sb_insist(sb_agenda *agenda, sb_probe probe) {
+    if (agenda->stopped || !settle(agenda, &probe))
+        return;
+    const sb_probe_outcome outcome = sb_attempt(agenda->examiner, &probe);
+    sb_part_tally *tally = &agenda->tally;
+    const bool must_refuse = probe.conditions.scratch == SB_SCRATCH_SHORT;
+    if (outcome.verdict.status == SB_CASE_SKIPPED && !must_refuse) {
+        if (tally->skipped++ == 0)
+            snprintf(tally->remark, sizeof tally->remark, "%s", outcome.verdict.detail);
+    } else {
+        tally->cases++;
+        tally->runs += sb_is_flawed(&outcome) ? 1 : (uint64_t)probe.runs * probe.streams;
+    }
+    if (sb_is_flawed(&outcome))
+        weigh(agenda, &probe, &outcome);
+    agenda->stopped |= agenda->examiner->failed;
+}
+
+void sb_offer(sb_agenda *agenda, sb_probe probe) {
+    const sb_effort *effort = agenda->effort;
+    if (agenda->examiner->request->input ||
+        (sb_roll(agenda, probe.axes.n) < effort->cheap && sb_roll(agenda, effort->thinning) == 0))
+        sb_insist(agenda, probe);
+}

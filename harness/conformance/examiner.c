@@ -1,0 +1,88 @@
+#include "harness/conformance/examiner.h"
+
+#include <stdlib.h>
+
+/* What the time limit allows on top for each key: making and judging an input count against it. */
+static const double seconds_a_key = 1e-7;
+
+bool sb_history_add(sb_history *history, const sb_history_entry *entry, sb_error *error) {
+    if (history->count > 0 && history->entries[history->count - 1].step == entry->step)
+        history->count--; /* the worker died after it had answered */
+    sb_history_entry *grown = reallocarray(history->entries, history->count + 1, sizeof *grown);
+    if (!grown)
+        return SB_OUT_OF_MEMORY(error);
+    history->entries = grown;
+    history->entries[history->count++] = *entry;
+    history->steps = entry->step + 1;
+    return true;
+}
+
+/* The supervisor knows a step by twice its number, plus one if its input is outside the contract.
+ */
+bool sb_history_add_loss(sb_history *history, const sb_loss *loss, sb_error *error) {
+    sb_history_entry entry = {.step = loss->step / 2, .outcome.lost = true};
+    sb_convict(&entry.outcome.verdict, loss->timed_out ? SB_FLAW_HANG : SB_FLAW_CRASH, SB_NOWHERE,
+               "%.350s", loss->detail);
+    if (loss->step % 2)
+        sb_excuse(&entry.outcome.verdict);
+    return sb_history_add(history, &entry, error);
+}
+
+void sb_history_clear(sb_history *history) {
+    free(history->entries);
+    *history = (sb_history){0};
+}
+
+static sb_probe_outcome replay(sb_examiner *examiner) {
+    const sb_history_entry *next = &examiner->history.entries[examiner->replayed];
+    if (next->step != examiner->step++)
+        return (sb_probe_outcome){0};
+    examiner->replayed++;
+    return next->outcome;
+}
+
+typedef struct running_step {
+    sb_worker *worker;
+    uint64_t number;
+    double seconds;
+} running_step;
+
+static void begin_step(void *context, bool outside_contract) {
+    const running_step *step = context;
+    sb_worker_begin(step->worker, 2 * step->number + outside_contract, step->seconds);
+}
+
+/* The step stays open afterwards: a sort that has spoilt the heap may bring the worker down late.
+ */
+static sb_probe_outcome carry_out(sb_examiner *examiner, const sb_probe *probe) {
+    const double limit = examiner->timeout + seconds_a_key * (double)probe->axes.n;
+    running_step step = {examiner->worker, examiner->step, examiner->timeout > 0 ? limit : 0};
+    sb_probe_outcome outcome = {.verdict.status = SB_CASE_SKIPPED};
+    const bool ok = sb_bench_run(examiner->bench, sb_sort_for(examiner, probe)->algo, probe,
+                                 (sb_pulse){begin_step, &step}, &outcome, examiner->error);
+    const bool crashed = outcome.verdict.flaw == SB_FLAW_CRASH;
+    if ((!ok || crashed) && sb_device_is_lost(examiner->bench->device))
+        sb_worker_abandon(examiner->worker,
+                          crashed ? outcome.verdict.detail : examiner->error->message);
+    step.seconds = 0;
+    begin_step(&step, false);
+    return sb_examiner_did(examiner, ok) ? outcome
+                                         : (sb_probe_outcome){.verdict.status = SB_CASE_SKIPPED};
+}
+
+sb_probe_outcome sb_attempt(sb_examiner *examiner, const sb_probe *probe) {
+    if (sb_is_replaying(examiner))
+        return replay(examiner);
+    if (examiner->failed)
+        return (sb_probe_outcome){.verdict.status = SB_CASE_SKIPPED};
+    const sb_history_entry entry = {examiner->step, carry_out(examiner, probe)};
+    examiner->step++;
+    if (entry.outcome.verdict.status != SB_CASE_OK)
+        sb_tell(examiner, &(sb_check_message){.type = SB_MESSAGE_OUTCOME, .entry = entry});
+    return entry.outcome;
+}
+
+void sb_tell(const sb_examiner *examiner, const sb_check_message *message) {
+    if (!sb_is_replaying(examiner) && !examiner->failed)
+        sb_worker_send(examiner->worker, message, sizeof *message);
+}

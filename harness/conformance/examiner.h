@@ -1,0 +1,64 @@
+/* Tries probes on one sort, and outlives the sort's crashes.
+ *
+ * The code that examines a sort is a pure function of the outcomes that it is given. The supervisor
+ * keeps a history of those, so a new worker replays the examination up to the step at which the
+ * last one was lost, learns of the loss as an outcome like any other, and goes on. That is how a
+ * crash can be shrunk by the same plain loops as a wrong answer. */
+#ifndef SB_HARNESS_CONFORMANCE_EXAMINER_H
+#define SB_HARNESS_CONFORMANCE_EXAMINER_H
+
+#include "harness/conformance/bench.h"
+#include "harness/conformance/effort.h"
+#include "harness/conformance/messages.h"
+#include "harness/isolation/supervisor.h"
+
+typedef struct sb_history {
+    sb_history_entry *entries; /* owned; in order; the steps that are missing were ok */
+    size_t count;
+    uint64_t steps;
+} sb_history;
+
+/* In the supervisor. */
+bool sb_history_add(sb_history *history, const sb_history_entry *entry, sb_error *error);
+bool sb_history_add_loss(sb_history *history, const sb_loss *loss, sb_error *error);
+void sb_history_clear(sb_history *history);
+
+typedef struct sb_examiner {
+    const sb_check_request *request;
+    const sb_effort *effort;
+    sb_worker *worker;
+    sb_bench *bench;
+    sb_entry sort;
+    sb_entry twin; /* the same sort at the emulator's other size of warp; null if there is none */
+    double timeout;
+    double budget; /* this sort's share */
+
+    sb_history history; /* borrowed */
+    size_t replayed;    /* of its entries */
+    uint64_t step;
+
+    sb_error *error;
+    bool failed; /* the harness did, not the sort; every later probe is skipped */
+} sb_examiner;
+
+sb_probe_outcome sb_attempt(sb_examiner *examiner, const sb_probe *probe);
+
+/* While it is, everything that happens has happened before, and has been reported. */
+static inline bool sb_is_replaying(const sb_examiner *examiner) {
+    return examiner->step < examiner->history.steps;
+}
+
+static inline const sb_entry *sb_sort_for(const sb_examiner *examiner, const sb_probe *probe) {
+    return probe->other_width ? &examiner->twin : &examiner->sort;
+}
+
+/* Notes a failure of the harness. Returns `ok`. */
+static inline bool sb_examiner_did(sb_examiner *examiner, bool ok) {
+    examiner->failed |= !ok;
+    return ok;
+}
+
+/* Sends a message, unless an earlier worker has. */
+void sb_tell(const sb_examiner *examiner, const sb_check_message *message);
+
+#endif

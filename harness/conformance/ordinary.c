@@ -1,0 +1,51 @@
+#include "harness/conformance/ordinary.h"
+
+#include "datasets/key_bits.h"
+#include "harness/verify/ranking.h"
+#include "harness/verify/values.h"
+
+#include <stdlib.h>
+
+uint64_t sb_small_key(sb_key type, uint64_t index, uint64_t count) {
+    (void)count;
+    const uint64_t number = index < SB_SMALL_KEYS ? index + 1 : SB_SMALL_KEYS;
+    return sb_key_is_float(type) ? sb_float_from_double(type, (double)number) : number;
+}
+
+uint64_t sb_spread_key(sb_key type, uint64_t index, uint64_t count) {
+    const uint64_t lowest = UINT64_C(1) << (8 * sb_key_bytes(type) - 4), span = 6 * lowest;
+    const uint64_t step = span / count;
+    if (step == 0)
+        return lowest + index * span / count;
+    return lowest + index * step + sb_value_of_index(index) % step;
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+bool sb_relabel(const sb_case *axes, void *keys, sb_key_scale *scale, uint64_t *ties,
+                sb_error *error) {
+    const sb_ranking ranking =
+        sb_make_ranking(axes->key, SB_ASCENDING, axes->float_order, (sb_bits){0});
+    uint64_t *ranks = calloc(axes->n + 1, sizeof *ranks);
+    if (!ranks)
+        return SB_OUT_OF_MEMORY(error);
+    for (uint64_t i = 0; i < axes->n; i++)
+        ranks[i] = sb_rank(&ranking, sb_load_bits(keys, ranking.bytes, i));
+    qsort(ranks, axes->n, sizeof *ranks, compare_ranks);
+    uint64_t distinct = 0;
+    for (uint64_t i = 0; i < axes->n; i++)
+        if (i == 0 || ranks[i] != ranks[distinct - 1])
+            ranks[distinct++] = ranks[i];
+    for (uint64_t i = 0; i < axes->n; i++) {
+        const uint64_t rank = sb_rank(&ranking, sb_load_bits(keys, ranking.bytes, i));
+        const uint64_t *found = bsearch(&rank, ranks, distinct, sizeof *ranks, compare_ranks);
+        sb_store_bits(keys, ranking.bytes, i,
+                      scale(axes->key, (uint64_t)(found - ranks), distinct));
+    }
+    *ties = axes->n - distinct;
+    free(ranks);
+    return true;
+}
