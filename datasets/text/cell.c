@@ -10,12 +10,17 @@
 #include <string.h>
 
 /* Of C, Python, JavaScript, YAML and Microsoft's C libraries, without the sign. */
-static const char infinity_spellings[] = "@(inf|infinity|.inf|\u221e|1.#inf*(0))";
-static const char nan_spellings[] = "@(nan|nan\\(*\\)|[qs]nan|.nan|1.#@(ind|qnan|snan)*(0))";
-static const char missing_spellings[] = "@(na|n/a|n.a.|#n/a|#*!|#name[?]|null|none|-|[?])";
+static const char *const infinity_spellings[] = {"inf",    "infinity", ".inf",
+                                                 "\u221e", "1.#inf*",  NULL};
+static const char *const nan_spellings[] = {"nan",     "nan(*)",      "[qs.]nan",
+                                            "1.#ind*", "1.#[qs]nan*", NULL};
+static const char *const missing_spellings[] = {"na",   "n/a",  "n.a.", "#n/a", "#*[?!]",
+                                                "null", "none", "[-?]", NULL};
 
-static bool is_spelled(const char *text, const char *spellings) {
-    return fnmatch(spellings, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+static bool is_spelled(const char *text, const char *const *patterns) {
+    while (*patterns && fnmatch(*patterns, text, FNM_CASEFOLD) != 0)
+        patterns++;
+    return *patterns != NULL;
 }
 
 static bool skip(const char **text, const char *prefix) {

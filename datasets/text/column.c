@@ -19,12 +19,12 @@ struct reader {
     sb_table table;
     cell_visitor *visit;
     uint64_t count;
-    uint64_t skipped_rows;
-    uint64_t empty_rows; /* since the last key; those that end the file are not worth a mention */
+    uint64_t skipped_rows; /* above the last key; those that end the file are not worth a mention */
+    uint64_t keyless_rows;
+    uint64_t total_line; /* of the last row, if that is labelled as a total */
 
     char mark;              /* 0 until the user or a cell settles it */
-    uint64_t doubtful_line; /* of the first cell, such as 1,234, that means another number under
-                               each mark */
+    uint64_t doubtful_line; /* of the first cell that is in doubt and defies custom */
     sb_text doubtful_cell;
     bool any_float, any_above_i64;
 
@@ -42,11 +42,17 @@ static bool check_width(const reader *r, const sb_row *row, sb_error *error) {
     if (row->count == r->table.width && row->filled <= r->table.named_width)
         return true;
     const size_t expected = row->count == r->table.width ? r->table.named_width : r->table.width;
-    return SB_BAD_FILE(error, r->text,
-                       "line %" PRIu64
-                       ": %zu cells where the table has %zu, so column %zu is in doubt%s",
-                       row->line, row->count, expected, r->table.column + 1,
-                       row->count > expected ? "; quote any cell that holds the delimiter" : "");
+    return SB_BAD_FILE(
+        error, r->text,
+        "line %" PRIu64 ": %zu cell%s where the table has %zu, so column %zu is in doubt%s",
+        row->line, row->count, row->count == 1 ? "" : "s", expected, r->table.column + 1,
+        row->count > expected ? "; quote any cell that holds the delimiter" : "");
+}
+
+static bool is_total(const sb_row *row) {
+    const char *label = row->cells[0];
+    return strcasecmp(label, "total") == 0 || strcasecmp(label, "grand total") == 0 ||
+           strcasecmp(label, "sum") == 0;
 }
 
 static sb_row_step visit_row(const sb_row *row, void *context, sb_error *error) {
@@ -54,54 +60,60 @@ static sb_row_step visit_row(const sb_row *row, void *context, sb_error *error) 
     /* A lone "" is how a table of one column writes an empty cell. */
     const bool empty_row = row->filled == 0 && !(row->count == 1 && r->table.width == 1);
     if (row->line < r->table.first_line || empty_row) {
-        r->empty_rows += row->line != r->table.header_line;
+        r->keyless_rows += row->line != r->table.header_line;
         return SB_NEXT_ROW;
     }
     if (!check_width(r, row, error) || !r->visit(r, row->line, row->cells[r->table.column], error))
         return SB_ROW_FAILED;
     r->count++;
-    r->skipped_rows = r->empty_rows;
+    r->total_line = is_total(row) ? row->line : 0;
+    r->skipped_rows = r->keyless_rows;
     return SB_NEXT_ROW;
 }
 
 static bool visit_column(reader *r, cell_visitor *visit, sb_error *error) {
     r->visit = visit;
-    r->count = r->empty_rows = 0;
+    r->count = r->keyless_rows = 0;
     return sb_visit_rows(r->text, r->table.delimiter, visit_row, r, error);
 }
 
-static void weigh_marks(reader *r, uint64_t line, const char *cell) {
+/* Semicolons stand in for commas where those are decimal. */
+static char customary_mark(const reader *r) {
+    return r->table.delimiter == ';' ? ',' : '.';
+}
+
+/* One cell such as 2,5 settles the mark. 1,234 does not: it is a number under either. */
+static bool survey_marks(reader *r, uint64_t line, const char *cell, sb_error *error) {
+    (void)error;
+    if (r->mark || !strpbrk(cell, ".,"))
+        return true;
     sb_numeral numeral;
     const bool by_point = sb_read_numeral(cell, '.', &numeral);
-    const bool by_comma = sb_read_numeral(cell, ',', &numeral);
-    if (by_point != by_comma) {
+    if (by_point != sb_read_numeral(cell, ',', &numeral)) {
         r->mark = by_point ? '.' : ',';
-    } else if (by_point &&
-               (!r->doubtful_line || (strchr(cell, ',') && !strchr(r->doubtful_cell.text, ',')))) {
+    } else if (by_point && !r->doubtful_line && !strchr(cell, customary_mark(r))) {
         r->doubtful_line = line;
         r->doubtful_cell = sb_format("%s", cell);
     }
-}
-
-static bool survey_marks(reader *r, uint64_t line, const char *cell, sb_error *error) {
-    (void)error;
-    if (!r->mark && strpbrk(cell, ".,"))
-        weigh_marks(r, line, cell);
     return true;
 }
 
-/* Where no cell settles it, 1.234 has a decimal point unless semicolons hint at the other custom.
- */
-static bool settle_mark(reader *r, sb_error *error) {
+static bool conclude_survey(reader *r, sb_error *error) {
+    if (r->count == 0)
+        return SB_BAD_FILE(error, r->text, "holds no keys");
+    if (r->total_line)
+        return SB_BAD_FILE(
+            error, r->text,
+            "line %" PRIu64
+            ": the last row is labelled as a total; delete it, or relabel it if it is data",
+            r->total_line);
     if (r->mark)
         return true;
-    r->mark = '.';
-    if (!r->doubtful_line || (!strchr(r->doubtful_cell.text, ',') && r->table.delimiter != ';'))
-        return true;
-    return refuse(r, r->doubtful_line, r->doubtful_cell.text,
-                  "is ambiguous, as its mark could be decimal or group thousands; give "
-                  "--decimal-mark . or --decimal-mark ,",
-                  error);
+    r->mark = customary_mark(r);
+    return !r->doubtful_line || refuse(r, r->doubtful_line, r->doubtful_cell.text,
+                                       "is ambiguous, as its mark could be decimal or group "
+                                       "thousands; give --decimal-mark . or --decimal-mark ,",
+                                       error);
 }
 
 static bool read_numeral(const reader *r, uint64_t line, const char *cell, sb_numeral *numeral,
@@ -163,16 +175,16 @@ static bool convert_cell(reader *r, uint64_t line, const char *cell, sb_error *e
 
 static bool read_column(const sb_file_bytes *text, const sb_key_source *source, const sb_key *type,
                         sb_key_file *file, sb_error *error) {
-    if (memchr(text->data, '\0', text->size))
-        return SB_BAD_FILE(
-            error, text,
-            "is not text, .npy or SOSD; if it holds bare keys, give --input-format raw and --key");
+    const char *nul = memchr(text->data, '\0', text->size);
+    if (nul)
+        return SB_BAD_FILE(error, text,
+                           "is neither .npy nor SOSD, and byte %td is NUL, so it is not text; if "
+                           "it holds bare keys, give --input-format raw and --key",
+                           nul - text->data);
     reader r = {.text = text, .mark = source->decimal_mark, .type_guessed = !type, .file = file};
     if (!sb_find_table(text, source, &r.table, error) || !visit_column(&r, survey_marks, error) ||
-        !settle_mark(&r, error) || (!type && !visit_column(&r, survey_type, error)))
+        !conclude_survey(&r, error) || (!type && !visit_column(&r, survey_type, error)))
         return false;
-    if (r.count == 0)
-        return SB_BAD_FILE(error, text, "holds no keys");
     const sb_key guess = r.any_float ? SB_F64 : r.any_above_i64 ? SB_U64 : SB_I64;
     file->skipped_rows = r.skipped_rows;
     return sb_allocate_keys(type ? *type : guess, r.count, &file->keys, error) &&

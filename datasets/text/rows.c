@@ -1,6 +1,7 @@
 #include "datasets/text/rows.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -95,11 +96,20 @@ static bool feed_line(splitter *s, const sb_file_bytes *text, size_t start, size
                        MOST_CELLS);
 }
 
+/* numpy.savetxt starts its header with "# ". Before a number, that would be no header. */
+static size_t header_mark_size(const sb_file_bytes *text) {
+    return text->size > 2 && memcmp(text->data, "# ", 2) == 0 &&
+                   isalpha((unsigned char)text->data[2])
+               ? 2
+               : 0;
+}
+
 static bool split(splitter *s, const sb_file_bytes *text, sb_row_visitor *visit, void *context,
                   sb_error *error) {
     sb_row_step step = SB_NEXT_ROW;
     uint64_t line = 1;
-    for (size_t start = 0, size; start < text->size && step == SB_NEXT_ROW; start += size, line++) {
+    for (size_t start = header_mark_size(text), size; start < text->size && step == SB_NEXT_ROW;
+         start += size, line++) {
         if (s->row_bytes == 0) {
             s->row = (sb_row){.line = line, .cells = s->cells};
             s->next_character = s->characters;
