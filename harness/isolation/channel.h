@@ -11,6 +11,7 @@ typedef enum sb_worker_state {
     SB_WORKER_BETWEEN_STEPS,
     SB_WORKER_IN_STEP,
     SB_WORKER_ABANDONED,
+    SB_WORKER_RETIRED,
     SB_WORKER_FAILED,
     SB_WORKER_FINISHED,
 } sb_worker_state;

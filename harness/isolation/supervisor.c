@@ -13,9 +13,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MS = 50 };
+enum { WATCH_MS = 50, BLAMELESS_LOSSES = 3 };
 
+/* The supervisor's view of one worker. */
 typedef struct watch {
+    const sb_job *job;
+    sb_error *error;
+    bool stopped; /* by a callback, which has set the error */
     sb_worker *worker;
     pid_t pid;
     int pipe;
@@ -30,7 +34,7 @@ static bool system_failure(const char *action, sb_error *error) {
     return SB_FAIL(error, SB_EXIT_MACHINE, "cannot %s: %s", action, strerror(errno));
 }
 
-static bool start(const sb_job *job, watch *w, sb_error *error) {
+static bool start(watch *w, sb_error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return system_failure("make a pipe", error);
@@ -44,7 +48,7 @@ static bool start(const sb_job *job, watch *w, sb_error *error) {
     w->pid = fork();
     if (w->pid == 0) {
         close(ends[0]);
-        sb_worker_main(job, w->worker, supervisor);
+        sb_worker_main(w->job, w->worker, supervisor);
     }
     const bool started = w->pid > 0 || system_failure("start a worker", error);
     close(ends[1]);
@@ -65,37 +69,42 @@ static void kill_if_late(watch *w) {
     }
 }
 
+static void watch_silence(watch *w, bool waited_in_full) {
+    w->reaped = waitpid(w->pid, &w->status, WNOHANG) != 0;
+    if (waited_in_full && !w->reaped && !w->killed)
+        kill_if_late(w);
+    w->stopped = w->job->idle && !w->job->idle(w->job->context, w->error);
+}
+
 /* False once the worker has gone and all that it wrote has been read. The end of the pipe alone
  * does not show that, since a sort's own child may hold it open. */
 static bool read_all(watch *w, void *data, size_t bytes) {
     for (size_t done = 0; done < bytes;) {
+        if (w->stopped)
+            return false;
         struct pollfd input = {.fd = w->pipe, .events = POLLIN};
         const int ready = poll(&input, 1, w->reaped ? 0 : WATCH_MS);
         const ssize_t got = ready > 0 ? read(w->pipe, (char *)data + done, bytes - done) : -1;
         if (got == 0 || (ready == 0 && w->reaped))
             return false;
-        if (got > 0) {
+        if (got > 0)
             done += (size_t)got;
-        } else if (!w->reaped) {
-            w->reaped = waitpid(w->pid, &w->status, WNOHANG) != 0;
-            if (ready == 0 && !w->reaped && !w->killed)
-                kill_if_late(w);
-        }
+        else if (!w->reaped)
+            watch_silence(w, ready == 0);
     }
     return true;
 }
 
-static bool relay_messages(const sb_job *job, watch *w, sb_error *error) {
-    bool ok = true;
-    for (size_t bytes = 0; ok && read_all(w, &bytes, sizeof bytes);) {
+static bool relay_messages(watch *w, sb_error *error) {
+    for (size_t bytes = 0; read_all(w, &bytes, sizeof bytes);) {
         void *message = malloc(bytes ? bytes : 1);
         if (!message)
             return SB_OUT_OF_MEMORY(error);
         if (read_all(w, message, bytes))
-            ok = job->receive(job->context, message, bytes, error);
+            w->stopped = !w->job->receive(w->job->context, message, bytes, error);
         free(message);
     }
-    return ok;
+    return !w->stopped;
 }
 
 /* A worker that is already dying keeps its own cause of death. */
@@ -127,9 +136,9 @@ static sb_loss describe_loss(const watch *w) {
 }
 
 /* Decides what the end of a worker means for the job. */
-static bool settle(const sb_job *job, const watch *w, sb_error *error) {
+static bool settle(const watch *w, unsigned *blameless_losses, sb_error *error) {
     const sb_worker *worker = w->worker;
-    if (worker->state == SB_WORKER_FINISHED)
+    if (worker->state == SB_WORKER_FINISHED || worker->state == SB_WORKER_RETIRED)
         return true;
     if (worker->state == SB_WORKER_FAILED) {
         *error = worker->error;
@@ -140,18 +149,20 @@ static bool settle(const sb_job *job, const watch *w, sb_error *error) {
         return true;
     const sb_loss loss = describe_loss(w);
     if (worker->state == SB_WORKER_BETWEEN_STEPS)
-        return SB_FAIL(error, SB_EXIT_MACHINE, "the worker was lost while no sort ran: %s",
+        return ++*blameless_losses <= BLAMELESS_LOSSES ||
+               SB_FAIL(error, SB_EXIT_MACHINE, "the worker was lost while no sort ran: %s",
                        loss.detail);
-    return job->lose(job->context, &loss, error);
+    return w->job->lose(w->job->context, &loss, error);
 }
 
-static bool run_worker(const sb_job *job, sb_worker *worker, sb_error *error) {
-    watch w = {.worker = worker};
-    if (!start(job, &w, error))
+static bool run_worker(const sb_job *job, sb_worker *worker, unsigned *blameless_losses,
+                       sb_error *error) {
+    watch w = {.job = job, .error = error, .worker = worker};
+    if (!start(&w, error))
         return false;
-    const bool relayed = relay_messages(job, &w, error);
+    const bool relayed = relay_messages(&w, error);
     reap(&w);
-    return relayed && settle(job, &w, error);
+    return relayed && settle(&w, blameless_losses, error);
 }
 
 bool sb_supervise(const sb_job *job, sb_error *error) {
@@ -160,8 +171,8 @@ bool sb_supervise(const sb_job *job, sb_error *error) {
     if (worker == MAP_FAILED)
         return system_failure("share memory with a worker", error);
     bool ok = true;
-    while (ok && worker->state != SB_WORKER_FINISHED)
-        ok = run_worker(job, worker, error);
+    for (unsigned blameless_losses = 0; ok && worker->state != SB_WORKER_FINISHED;)
+        ok = run_worker(job, worker, &blameless_losses, error);
     munmap(worker, sizeof *worker);
     return ok;
 }

@@ -33,10 +33,14 @@ typedef struct sb_job {
 
     /* In the supervisor, after the lost worker's last message: must move the job past the step. */
     bool (*lose)(void *context, const sb_loss *loss, sb_error *error);
+
+    /* In the supervisor, several times a second while the worker is silent. Optional. */
+    bool (*idle)(void *context, sb_error *error);
 } sb_job;
 
 /* Returns once a worker has finished `work`, and leaves no process behind, even if the caller is
- * killed. The caller may have used OpenMP, but no GPU. A worker lost outside a step is an error. */
+ * killed. The caller may have used OpenMP, but no GPU. A worker that is lost between steps,
+ * perhaps to memory that a sort had spoiled, is replaced a few times; then that is an error. */
 bool sb_supervise(const sb_job *job, sb_error *error);
 
 /* Bracket the code that may crash or hang. They make no system call. A step that has begun ends
@@ -48,5 +52,8 @@ void sb_worker_send(sb_worker *worker, const void *message, size_t bytes);
 
 /* Reports the current step as crashed and ends this worker: for a poisoned context. */
 _Noreturn void sb_worker_abandon(sb_worker *worker, const char *detail);
+
+/* Has a fresh worker carry on, with no step lost: for when this one's memory is in doubt. */
+_Noreturn void sb_worker_retire(sb_worker *worker);
 
 #endif

@@ -71,3 +71,7 @@ void sb_worker_abandon(sb_worker *worker, const char *detail) {
     worker->error = copy;
     leave(worker, worker->state == SB_WORKER_IN_STEP ? SB_WORKER_ABANDONED : SB_WORKER_FAILED);
 }
+
+void sb_worker_retire(sb_worker *worker) {
+    leave(worker, SB_WORKER_RETIRED);
+}

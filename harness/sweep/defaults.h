@@ -5,7 +5,7 @@
 #include "harness/sweep/request.h"
 
 /* Fills the unset lists of keys, values, distributions and sizes. A file of keys supplies its own
- * type and size, and stands for the distribution. */
+ * type, size and rows, and stands for the distribution. */
 bool sb_fill_default_axes(const sb_request *request, sb_error *error);
 
 #endif

@@ -44,11 +44,6 @@ static void take_given_keys(const sb_request *request, const sb_key_file *file, 
     made->given = &file->keys;
     made->given_name = request->given.name;
     made->axes.file_options = request->given.options;
-    if (file->has_rows && file->row_length > 0 && request->lists->segments_count == 0) {
-        made->axes.segments = (sb_segment_spec){.form = SB_FORM_ROWS, .length = file->row_length};
-        made->rows_name = sb_format("rows:%" PRIu64, file->row_length);
-        made->segments_name = made->rows_name.text;
-    }
 }
 
 static void describe(const sb_request *request, const size_t place[AXES], sb_workload *made) {

@@ -18,7 +18,6 @@ typedef struct sb_workload {
     const char *segments_name;
     sb_text distribution_name;
     sb_text bits_name;
-    sb_text rows_name; /* when a 2-D file sets the segments */
 } sb_workload;
 
 typedef struct sb_input {

@@ -5,6 +5,7 @@
 #include "harness/measure/measure.h"
 #include "harness/verify/trial.h"
 
+#include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -64,8 +65,8 @@ static bool lacks(uint64_t needed, uint64_t room, const char *where, sb_result *
     if (needed <= room)
         return false;
     snprintf(result->verdict.detail, sizeof result->verdict.detail,
-             "needs %s of %s memory (%llu bytes), and %s is free", sb_bytes_text(needed).text,
-             where, (unsigned long long)needed, sb_bytes_text(room).text);
+             "needs %s of %s memory (%" PRIu64 " bytes), and %s is free",
+             sb_bytes_text(needed).text, where, needed, sb_bytes_text(room).text);
     return true;
 }
 
@@ -115,8 +116,9 @@ static bool check(runner *r, const sb_algo *algo, sb_result *result, sb_error *e
         return false;
     if (sb_target_is_emulator(algo->target))
         result->counts = sb_emu_counted();
-    if (verdict->flaw == SB_FLAW_CRASH && sb_device_is_lost(&r->device))
-        abandon(r, verdict->detail);
+    /* Asked after every run, so that a fault on another stream is not laid on the next sort. */
+    if (sb_target_is_gpu(algo->target) && sb_device_is_lost(&r->device))
+        abandon(r, "it left the device unusable");
     begin_step(r, result->index, 0);
     return sb_trial_judge(r->trial, verdict, error);
 }
@@ -163,6 +165,8 @@ static bool check_case(runner *r, size_t index, sb_error *error) {
     if (result.verdict.status == SB_CASE_OK)
         result.scratch_bytes = scratch_bytes(r, index);
     send_result(r, &result);
+    if (result.verdict.flaw == SB_FLAW_TRESPASS && !sb_target_is_gpu(algo->target))
+        sb_worker_retire(r->worker); /* it may have written anywhere in this process */
     return true;
 }
 

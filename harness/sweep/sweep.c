@@ -8,6 +8,7 @@
 #include "harness/sweep/winners.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,26 @@ typedef struct sweep {
     sb_tally tally;
     sb_progress progress;
 } sweep;
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number) {
+    (void)number;
+    interrupted = true;
+}
+
+/* The first Ctrl-C ends the sweep with an account of it. A job that ignores Ctrl-C still does. */
+static void catch_interrupt(struct sigaction *before) {
+    const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, NULL, before);
+    if (before->sa_handler != SIG_IGN)
+        sigaction(SIGINT, &action, NULL);
+}
+
+static bool carry_on(void *context, sb_error *error) {
+    (void)context;
+    return !interrupted || SB_FAIL(error, SB_EXIT_MACHINE, "interrupted");
+}
 
 static void print_heading(const sweep *s, size_t left) {
     const sb_plan *plan = &s->plan;
@@ -143,7 +164,7 @@ static bool receive(void *context, const void *message, size_t bytes, sb_error *
         return start(s, message, error);
     sb_result result;
     memcpy(&result, message, bytes < sizeof result ? bytes : sizeof result);
-    return take_result(s, &result, error);
+    return take_result(s, &result, error) && carry_on(s, error);
 }
 
 static bool lose(void *context, const sb_loss *loss, sb_error *error) {
@@ -181,11 +202,37 @@ static sb_exit judge(const sweep *s, sb_error *error) {
     return sb_tally_failures(&s->tally, request->strict) ? SB_EXIT_WRONG : SB_EXIT_OK;
 }
 
+static void print_interruption(const sweep *s) {
+    if (!s->journal.path)
+        return;
+    fputc('\n', stderr);
+    sb_print_failures(stderr, &s->tally, s->plan.request->strict);
+    sb_print_counts(stderr, &s->tally);
+    if (strcmp(s->journal.path, "-") != 0) {
+        fputs("Interrupted. To carry on, run the same sweep with --resume --out ", stderr);
+        sb_print_shell_word(stderr, s->journal.path);
+        fputc('\n', stderr);
+    }
+}
+
+static bool supervise(sweep *s, sb_error *error) {
+    const sb_job job = {
+        .context = s, .work = work, .receive = receive, .lose = lose, .idle = carry_on};
+    struct sigaction before;
+    catch_interrupt(&before);
+    const bool ok = sb_supervise(&job, error);
+    sigaction(SIGINT, &before, NULL);
+    sb_progress_end(&s->progress);
+    if (interrupted) {
+        print_interruption(s);
+        raise(SIGINT); /* so that a shell stops its script too */
+    }
+    return ok;
+}
+
 sb_exit sb_sweep(const sb_request *request, sb_error *error) {
     sweep s = {0};
-    const sb_job job = {.context = &s, .work = work, .receive = receive, .lose = lose};
-    bool ok = sb_plan_open(&s.plan, request, error) && sb_supervise(&job, error);
-    sb_progress_end(&s.progress);
+    bool ok = sb_plan_open(&s.plan, request, error) && supervise(&s, error);
     sb_error later;
     ok = sb_journal_close(&s.journal, ok ? error : &later) && ok;
     const sb_exit code = ok ? judge(&s, error) : error->code;

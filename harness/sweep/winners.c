@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { LINE_BUDGET = 48, MOST_ROWS = 24, NOBODY = -1 };
+enum { LINE_BUDGET = 36, MOST_ROWS = 24, NOBODY = -1 };
 enum { OURS, THEIRS, TEAMS };
 
 /* A sort keeps its range until another is this much faster, so that noise splits no range. */
@@ -118,7 +118,7 @@ static void print_table(screen *s, const table *t) {
     const size_t count = list_rows(t, rows, &cut);
     if (count == 0)
         return;
-    if (s->left_out || s->lines + count >= LINE_BUDGET) {
+    if (s->left_out || (s->lines && s->lines + count >= LINE_BUDGET)) {
         s->left_out++;
         return;
     }

@@ -55,6 +55,17 @@ expect_equal "$(values_of dist)/$(values_of n)/$(values_of status)" "file:places
 run --algo cpu-radix --key f32,f64 --input places.csv --column height --n 2..100
 expect_equal "$(values_of key)/$(values_of n)" "f32 f64/2 3 4"
 
+# The rows of a 2-D file are its segments; a file of offsets sets the size.
+npy() { printf '\x93NUMPY\x01\x00\x46\x00%-69s\n' "{'descr': '|u1', 'fortran_order': False, 'shape': $1}"; }
+{ npy '(2, 3)' && printf 'fedcba'; } >rows.npy
+run --algo cpu-radix --input rows.npy
+expect_equal "$(values_of key)/$(values_of n)/$(values_of segments)/$(values_of status)" "u8/6/rows:3/ok"
+expect_exit 2 sortbench --input rows.npy --segments fixed:2
+{ npy '(3,)' && printf '\x00\x04\x09'; } >offsets.npy
+run --algo cpu-radix --segments file:offsets.npy
+expect_equal "$(values_of n)/$(values_of segments)/$(values_of status)" "9/file:offsets.npy/ok"
+expect_exit 2 sortbench --segments file:offsets.npy --n 8,9
+
 # Records on standard output are alone there, and --quiet is silent.
 expect_exit 0 sortbench run --backend emu --algo qsort "${one[@]}" --n 3 --out -
 expect_equal "$(jq -r .type stdout | xargs)" "run case"

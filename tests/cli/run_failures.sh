@@ -36,12 +36,14 @@ expect_exit 1 sortbench "${sweep[@]}" --dist nans --n 50 --strict
 expect_exit 0 sortbench "${sweep[@]}" --dist uniform --n 64..256:pow2,256 --out slow.jsonl
 expect_equal "$(statuses unruly slow.jsonl)" "ok skipped ok"
 
-# A run that is killed during a hang keeps the cases before it.
-"$program" "${sweep[@]}" --dist uniform --n 2,5 --out killed.jsonl 2>/dev/null &
+# Ctrl-C during a hang keeps the cases before it, and tells of their failures.
+env --default-signal=INT "$program" "${sweep[@]}" --dist uniform --n 3,5 --out killed.jsonl 2>log &
 for _ in {1..200}; do
     [[ -f killed.jsonl && $(wc -l <killed.jsonl) == 4 ]] && break
     sleep 0.05
 done
-kill $!
-wait $! || true
-expect_equal "$(jq -r '.n // empty' killed.jsonl | xargs)" "2 2 2"
+kill -INT $!
+expect_exit 130 wait $!
+expect_text log "unruly: wrong"
+expect_text log "--resume --out killed.jsonl"
+expect_equal "$(jq -r '.n // empty' killed.jsonl | xargs)" "3 3 3"

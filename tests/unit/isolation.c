@@ -38,7 +38,7 @@ static void misbehave(const script *s, char step, sb_worker *worker) {
         _exit(0);
     if (step == 'a')
         sb_worker_abandon(worker, "poisoned");
-    if (step == 'h')
+    if (step == 'h' || step == 'i')
         sleep(HANG_SECONDS);
     for (int i = 0; step == 'w' && i < 2 && write(s->witness, "!", 1) == 1; i++)
         sleep(HANG_SECONDS / 2);
@@ -61,6 +61,10 @@ static bool work(void *context, sb_worker *worker, sb_error *error) {
         const size_t bytes = step == 'b' ? BIG_MESSAGE : 1;
         memset(message, step, bytes);
         sb_worker_send(worker, message, bytes);
+        if (step == 'R')
+            sb_worker_retire(worker);
+        if (step == 'K')
+            raise(SIGKILL);
     }
     return true;
 }
@@ -84,8 +88,13 @@ static bool lose(void *context, const sb_loss *loss, sb_error *error) {
     return true;
 }
 
+static bool idle(void *context, sb_error *error) {
+    const script *s = context;
+    return s->steps[s->next] != 'i' || SB_FAIL(error, SB_EXIT_MACHINE, "interrupted");
+}
+
 static bool supervise(script *s, sb_error *error) {
-    return sb_supervise(&(sb_job){s, work, receive, lose}, error);
+    return sb_supervise(&(sb_job){s, work, receive, lose, idle}, error);
 }
 
 static void expect_no_child(void) {
@@ -124,10 +133,17 @@ static void each_loss_costs_one_step(void **state) {
     expect_log("-h-h", ".<timeout: no answer within 0.1 s>.<timeout: no answer within 0.1 s>");
 }
 
+static void a_worker_that_ends_between_steps_is_replaced(void **state) {
+    (void)state;
+    expect_log("RRRRRR-", ".......");
+    expect_log("K-K-", "....");
+}
+
 static void errors_end_the_job(void **state) {
     (void)state;
     expect_error("-e-", ".", SB_EXIT_USAGE, "the worker's own error");
     expect_error("-rh", "..", SB_EXIT_MACHINE, "the supervisor's own error");
+    expect_error("-i", ".", SB_EXIT_MACHINE, "interrupted");
     expect_error("-k-", ".", SB_EXIT_MACHINE, "while no sort ran: killed by SIGKILL");
 }
 
@@ -163,6 +179,7 @@ int main(void) {
         cmocka_unit_test(a_killed_supervisor_takes_its_worker_along),
         cmocka_unit_test(messages_arrive_whole_and_in_order),
         cmocka_unit_test(each_loss_costs_one_step),
+        cmocka_unit_test(a_worker_that_ends_between_steps_is_replaced),
         cmocka_unit_test(errors_end_the_job),
         cmocka_unit_test(both_sides_may_use_openmp),
     };
