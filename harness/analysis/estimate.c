@@ -12,7 +12,7 @@ static double median_variance(const sb_case_record *record) {
 }
 
 sb_estimate sb_estimate_time(sb_repeats repeats) {
-    double runs = 0, first_ns = 0, sum = 0, squares = 0, within = 0;
+    double runs = 0, first_ns = 0, sum = 0, squares = 0, within = 0, jitter = 0;
     for (size_t i = 0; i < repeats.count; i++) {
         const sb_case_record *record = repeats.records[i];
         if (!sb_case_is_timed(record))
@@ -22,12 +22,13 @@ sb_estimate sb_estimate_time(sb_repeats repeats) {
         sum += offset;
         squares += offset * offset;
         within += median_variance(record);
+        jitter += record->error_ns / record->time_ns.middle * sqrt((double)record->sample_count);
     }
     if (runs == 0)
         return (sb_estimate){0};
     const double between = runs > 1 ? (squares - sum * sum / runs) / (runs - 1) : 0;
     return (sb_estimate){first_ns * exp(sum / runs), sqrt(fmax(within / runs, between) / runs),
-                         (size_t)runs};
+                         jitter / runs / SB_MEDIAN_INEFFICIENCY, (size_t)runs};
 }
 
 static int weight(const sb_case_record *record) {

@@ -5,8 +5,9 @@
 #include "harness/records/reader.h"
 
 typedef struct sb_estimate {
-    double ns;    /* the geometric mean of the runs' medians; 0 if none has a time */
-    double error; /* its standard error, as a fraction */
+    double ns;     /* the geometric mean of the runs' medians; 0 if none has a time */
+    double error;  /* its standard error, as a fraction */
+    double jitter; /* the standard deviation of one sample, likewise */
     size_t runs;
 } sb_estimate;
 

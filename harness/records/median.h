@@ -8,6 +8,9 @@ typedef struct sb_interval {
     double low, middle, high;
 } sb_interval;
 
+/* The standard error of a median of normal values, over that of their mean. */
+#define SB_MEDIAN_INEFFICIENCY 1.25
+
 /* Sorts `values` and returns their median; 0 if there are none. */
 double sb_median(double *values, size_t count);
 

@@ -1,5 +1,5 @@
 /* Two runs of one program differ in three ways: by sampling error, by a drift of each case's own
- * (its buffers land elsewhere), and by a shift that many cases share (clocks, temperature). A
+ * (its buffers land elsewhere), and by a shift that nearby sizes share. A
  * change is real when it passes all three, alone or together with the sizes around it. */
 #include "harness/analysis/gate/significance.h"
 
@@ -11,24 +11,27 @@ typedef struct clock_model {
     double largest_shift;
 } clock_model;
 
-static const clock_model DEVICE_CLOCK = {.drift = 0.0035, .drift_ns = 70, .largest_shift = 0.02};
-static const clock_model HOST_CLOCK = {.drift = 0.03, .drift_ns = 70, .largest_shift = 0.10};
+static const clock_model DEVICE_CLOCK = {.drift = 0.0035, .drift_ns = 80, .largest_shift = 0.02};
+static const clock_model HOST_CLOCK = {.drift = 0.03, .drift_ns = 80, .largest_shift = 0.10};
 
-static const double FALSE_ALARM_RATE = 0.01; /* of a whole gate, before the threshold has its say */
-static const double LARGEST_WIDENING = 4;    /* so that no scatter can hide a gross slowdown */
-static const double MEDIAN_INEFFICIENCY = 1.25;
+static const double FALSE_ALARM_RATE =
+    0.001;                                  /* of a whole gate, before the threshold has its say */
+static const double LARGEST_WIDENING = 4;   /* so that no scatter can hide a gross slowdown */
+static const double LARGEST_JITTER = 0.006; /* up to here, a case drifts as its samples scatter */
 enum { FEWEST_TO_WIDEN = 10, FEWEST_NEIGHBOURS = 3, MOST_NEIGHBOURS = 9 };
 
-/* Findings on one clock, ordered by algorithm, workload and size. */
-typedef struct batch {
+/* Findings that lie together: they are ordered by clock, algorithm, workload and size. */
+typedef struct span {
     sb_gate_finding *findings;
     size_t count;
+} span;
+
+typedef struct tolerance {
     const clock_model *model;
-    double *spare;   /* room for twice `count` numbers */
+    double *spare;   /* room for a number for each finding */
     double z;        /* standard errors that a real change must pass */
-    double shift;    /* the part of the typical change that a process may cause */
-    double widening; /* how much noisier than the model these runs are */
-} batch;
+    double widening; /* how much noisier than the model these cases are */
+} tolerance;
 
 static const clock_model *clock_of(const sb_axes *axes) {
     return sb_uses_host_clock(axes) ? &HOST_CLOCK : &DEVICE_CLOCK;
@@ -36,7 +39,8 @@ static const clock_model *clock_of(const sb_axes *axes) {
 
 double sb_expected_drift(const sb_axes *axes, sb_estimate time) {
     const clock_model *model = clock_of(axes);
-    return hypot(model->drift, model->drift_ns / time.ns) / sqrt((double)time.runs);
+    const double least = hypot(model->drift, model->drift_ns / time.ns);
+    return fmax(least, fmin(time.jitter, LARGEST_JITTER)) / sqrt((double)time.runs);
 }
 
 static double clamp(double value, double least, double most) {
@@ -57,10 +61,11 @@ static double spread(const sb_gate_finding *finding) {
     return hypot(finding->error, finding->drift);
 }
 
-static double median_change(const sb_gate_finding *findings, size_t count, double *spare) {
-    for (size_t i = 0; i < count; i++)
-        spare[i] = findings[i].change.middle;
-    return sb_median(spare, count);
+static double median_change(span cases) {
+    double changes[MOST_NEIGHBOURS];
+    for (size_t i = 0; i < cases.count; i++)
+        changes[i] = cases.findings[i].change.middle;
+    return sb_median(changes, cases.count);
 }
 
 static int compare_algos(const sb_axes *a, const sb_axes *b) {
@@ -73,72 +78,81 @@ static int compare_series(const sb_axes *a, const sb_axes *b) {
     return order ? order : sb_compare_workloads(a, b);
 }
 
-static size_t end_of_group(const batch *all, size_t first,
-                           int (*compare)(const sb_axes *, const sb_axes *)) {
-    size_t end = first + 1;
-    while (end < all->count &&
-           compare(&all->findings[first].record->axes, &all->findings[end].record->axes) == 0)
-        end++;
-    return end;
+/* Takes from the front of `rest` the findings that tie with its first. */
+static span take(span *rest, int (*compare)(const sb_axes *, const sb_axes *)) {
+    span group = {rest->findings, 1};
+    while (group.count < rest->count &&
+           compare(&group.findings[0].record->axes, &group.findings[group.count].record->axes) == 0)
+        group.count++;
+    *rest = (span){rest->findings + group.count, rest->count - group.count};
+    return group;
 }
 
-/* Noise is as likely to speed a case up as to slow it, and a regression speeds up none. So the
- * cases that came out faster measure the noise without a regression hiding in it. An algorithm
- * that became faster throughout is measured from its own new level. */
-static double measure_widening(const batch *all) {
-    double *gains = all->spare + all->count;
+/* The sizes nearest to one of a series, itself included. */
+static span neighbours_of(span series, size_t index) {
+    const size_t count = series.count < MOST_NEIGHBOURS ? series.count : MOST_NEIGHBOURS;
+    const size_t first = index < count / 2 ? 0 : index - count / 2;
+    return (span){series.findings + (first + count > series.count ? series.count - count : first),
+                  count};
+}
+
+/* Noise sets a case below its neighbours as often as above them, whereas a regression lifts it
+ * above them or lifts them all. So the dips measure the noise, with no regression hiding in it. */
+static double measure_widening(span cases, double *dips) {
     size_t count = 0;
-    for (size_t first = 0, end; first < all->count; first = end) {
-        end = end_of_group(all, first, compare_algos);
-        const double level =
-            fmin(median_change(all->findings + first, end - first, all->spare), all->shift);
-        for (const sb_gate_finding *each = all->findings + first; each < all->findings + end;
-             each++)
-            if (each->change.middle < level)
-                gains[count++] = (level - each->change.middle) / spread(each);
+    while (cases.count > 0) {
+        const span series = take(&cases, compare_series);
+        for (size_t i = 0; i < series.count; i++) {
+            const double level =
+                series.count < FEWEST_NEIGHBOURS ? 0 : median_change(neighbours_of(series, i));
+            if (series.findings[i].change.middle < level)
+                dips[count++] =
+                    (level - series.findings[i].change.middle) / spread(&series.findings[i]);
+        }
     }
     if (count < FEWEST_TO_WIDEN)
         return 1;
-    sb_median(gains, count);
-    return clamp(gains[count * 4 / 5] / normal_quantile(0.1), 1, LARGEST_WIDENING);
+    sb_median(dips, count);
+    return clamp(dips[(count - 1) * 9 / 10] / normal_quantile(0.05), 1, LARGEST_WIDENING);
 }
 
 /* Neighbours average out each other's drift, but not the shift that they share. If they agree
  * that the change is real, the case's interval need not reach further towards 0 than theirs. */
-static void consult_neighbours(const batch *all, const sb_gate_finding *neighbours, size_t count,
-                               sb_interval *change) {
-    const double theirs = median_change(neighbours, count, all->spare);
-    for (size_t i = 0; i < count; i++)
-        all->spare[i] = spread(&neighbours[i]);
-    const double error = MEDIAN_INEFFICIENCY * sb_median(all->spare, count) / sqrt((double)count);
-    const double margin = all->z * all->widening * error + all->model->largest_shift;
+static void consult(const tolerance *allowed, span neighbours, sb_interval *change) {
+    for (size_t i = 0; i < neighbours.count; i++)
+        allowed->spare[i] = spread(&neighbours.findings[i]);
+    const double error = SB_MEDIAN_INEFFICIENCY * sb_median(allowed->spare, neighbours.count) /
+                         sqrt((double)neighbours.count);
+    const double margin = allowed->z * allowed->widening * error + allowed->model->largest_shift;
+    const double theirs = median_change(neighbours);
     if (change->low <= 0 && theirs > margin)
         change->low = fmin(theirs, change->middle) - margin;
     if (change->high >= 0 && theirs < -margin)
         change->high = fmax(theirs, change->middle) + margin;
 }
 
-static void bound_series(const batch *all, sb_gate_finding *series, size_t count) {
-    const size_t window = count < MOST_NEIGHBOURS ? count : MOST_NEIGHBOURS;
-    for (size_t i = 0; i < count; i++) {
-        sb_interval *change = &series[i].change;
-        const double margin = all->z * all->widening * spread(&series[i]);
-        change->low = change->middle - margin - fmax(all->shift, 0);
-        change->high = change->middle + margin - fmin(all->shift, 0);
-        const size_t centred = i < window / 2 ? 0 : i - window / 2;
-        if (window >= FEWEST_NEIGHBOURS)
-            consult_neighbours(all, series + (centred + window > count ? count - window : centred),
-                               window, change);
+static void bound_series(const tolerance *allowed, span series) {
+    const double largest_shift = allowed->model->largest_shift;
+    for (size_t i = 0; i < series.count; i++) {
+        sb_interval *change = &series.findings[i].change;
+        const span neighbours = neighbours_of(series, i);
+        const double shift = clamp(median_change(neighbours), -largest_shift, largest_shift);
+        const double margin = allowed->z * allowed->widening * spread(&series.findings[i]);
+        change->low = change->middle - margin - fmax(shift, 0);
+        change->high = change->middle + margin - fmin(shift, 0);
+        if (neighbours.count >= FEWEST_NEIGHBOURS)
+            consult(allowed, neighbours, change);
     }
 }
 
-static void bound_batch(batch *all) {
-    const double largest = all->model->largest_shift;
-    all->shift = clamp(median_change(all->findings, all->count, all->spare), -largest, largest);
-    all->widening = measure_widening(all);
-    for (size_t first = 0, end; first < all->count; first = end) {
-        end = end_of_group(all, first, compare_series);
-        bound_series(all, all->findings + first, end - first);
+/* Each algorithm has its own noise: one of many launches drifts more than a single kernel. */
+static void bound_all(tolerance allowed, span cases) {
+    const double overall = measure_widening(cases, allowed.spare);
+    while (cases.count > 0) {
+        span algo = take(&cases, compare_algos);
+        allowed.widening = fmax(overall, measure_widening(algo, allowed.spare));
+        while (algo.count > 0)
+            bound_series(&allowed, take(&algo, compare_series));
     }
 }
 
@@ -171,13 +185,14 @@ bool sb_judge_times(sb_gate *gate, sb_error *error) {
     const size_t timed = counts[0] + counts[1];
     if (timed == 0)
         return true;
-    double *spare = calloc(2 * timed, sizeof *spare);
+    double *spare = calloc(timed, sizeof *spare);
     if (!spare)
         return SB_OUT_OF_MEMORY(error);
     qsort(gate->findings, gate->count, sizeof *gate->findings, compare_findings);
     const double z = normal_quantile(FALSE_ALARM_RATE / (double)timed);
-    bound_batch(&(batch){gate->findings, counts[0], &DEVICE_CLOCK, spare, .z = z});
-    bound_batch(&(batch){gate->findings + counts[0], counts[1], &HOST_CLOCK, spare, .z = z});
+    bound_all((tolerance){&DEVICE_CLOCK, spare, .z = z}, (span){gate->findings, counts[0]});
+    bound_all((tolerance){&HOST_CLOCK, spare, .z = z},
+              (span){gate->findings + counts[0], counts[1]});
     for (size_t i = 0; i < timed; i++)
         gate->findings[i].verdict = verdict_of(&gate->findings[i], &gate->rules);
     free(spare);
