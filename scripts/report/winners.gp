@@ -2,8 +2,8 @@
 top = 70.; bottom = 62.; left = 150.; right = 290.
 height = top + bottom + larger(30 * rows, 19 * algos)
 note = "Tall bars: sorts under test.  Thin bars: references."
-stats $ranges using 3:4 nooutput
-smallest = STATS_min_x; largest = STATS_max_y
+stats $ranges using 3 nooutput; smallest = STATS_min
+stats $ranges using 4 nooutput; largest = STATS_max
 eval frame
 eval size_axis
 set xlabel "keys" textcolor rgb ink

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static const double CLEAR = 2;
-static const double PRICE_OF_CHANGE = 2.5;
+static const double PRICE_OF_CHANGE = 3.5;
 static const double TIE_BREAK = 1e-3; /* puts a change where the lead changes sign */
 
 /* The gap between two algorithms wanders from size to size by more than their samples show. */
@@ -31,11 +31,12 @@ static double gap_at(const sb_curve *a, const sb_curve *b, uint64_t size) {
 }
 
 /* How far the gap between the two leaders, if they are close, strays from the line through its
- * values at the neighbouring sizes; scaled to the scatter of one gap. */
+ * values at the neighbouring sizes; scaled to the scatter of one gap. The leaders are picked at
+ * an earlier size, lest the picking favour gaps that are small by luck. */
 static double bend_at(const sb_contest *contest, const uint64_t *size) {
-    const sb_curve *first = sb_fastest_at(contest, *size, NULL);
-    const sb_curve *second = sb_fastest_at(contest, *size, first);
-    if (!second || gap_at(second, first, *size) > CLOSE_GAP)
+    const sb_curve *first = sb_fastest_at(contest, size[-2], NULL);
+    const sb_curve *second = sb_fastest_at(contest, size[-2], first);
+    if (!second || fabs(gap_at(second, first, *size)) > CLOSE_GAP)
         return NAN;
     const double part =
         log((double)*size / (double)size[-1]) / log((double)size[1] / (double)size[-1]);
@@ -46,7 +47,7 @@ static double bend_at(const sb_contest *contest, const uint64_t *size) {
 
 static double measure_scatter(const sb_contest *contest, double *bends) {
     size_t count = 0;
-    for (size_t i = 1; i + 1 < contest->size_count; i++) {
+    for (size_t i = 2; i + 1 < contest->size_count; i++) {
         bends[count] = bend_at(contest, contest->sizes + i);
         if (!isnan(bends[count]))
             count++;

@@ -19,7 +19,8 @@ void sb_print_gnuplot_text(FILE *script, const char *text) {
         const unsigned char byte = (unsigned char)*c;
         /* gnuplot reads escapes a second time when it draws, and passes "&#" into SVG as it is. */
         const bool unsafe = byte < ' ' || byte == '\\' || (byte == '&' && c[1] == '#');
-        fprintf(script, isalnum(byte) || strchr(" -+.,:=/()", byte) ? "%c" : "\\%03o",
+        /* An octal escape that starts with 0 takes four digits. */
+        fprintf(script, isalnum(byte) || strchr(" -+.,:=/()", byte) ? "%c" : "\\0%03o",
                 unsafe ? '?' : byte);
     }
     fputc('"', script);
