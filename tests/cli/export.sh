@@ -1,0 +1,60 @@
+#!/bin/bash
+# export, and through it the reader's refusals.
+# shellcheck source=tests/harness.sh
+source "$(dirname "$0")/../harness.sh"
+# shellcheck source=tests/made_up.sh
+source "$root/tests/made_up.sh"
+
+sample=$root/tests/fixtures/format-1.jsonl
+
+expect_exit 0 sortbench export "$sample" --format csv
+expect_equal "$(head -2 stdout)" "\
+algo,backend,key,value,dist,order,n,segments,timing,bits,float_order,warp_size,status,role,\
+median_ns,low_ns,high_ns,samples,keys_per_second,launches,barriers,warp_exchanges,not_native,\
+own_float_order,scratch_bytes,detail,device,commit,date
+radix,cuda,u32,none,uniform,asc,1024,none,cold,,,0,ok,contender,11650,11616,11712,3,8.7897e+07,,,,0,,0,,Some GPU,,"
+expect_text stdout ',"output 0 is ""odd""'
+made_up 't = 9000' 'algos==1+2' 'device=@a,b' largest=32 >formula
+expect_exit 0 sortbench export formula
+expect_text stdout "'=1+2,cuda"
+expect_text stdout "\"'@a,b\""
+
+head -4 "$sample" >one_device
+expect_exit 0 sortbench export one_device one_device --format gbench
+expect_equal "$(jq -c '.benchmarks | map(select(.name | startswith("radix/")) | .real_time)' stdout)" \
+    '[11712,11616,11650,11712,11616,11650]'
+expect_exit 0 sortbench export - --format gbench --medians --algo radix <one_device
+expect_equal "$(jq -c '.benchmarks | map([.name, .real_time, .cpu_time, .time_unit, .iterations])' stdout)" \
+    '[["radix/cuda/u32/none/uniform/asc/none/cold/1024",11650,11650,"ns",1]]'
+expect_exit 2 sortbench export "$sample" --format gbench
+expect_text stderr 'one device'
+export_to_full_disk() { sortbench export "$sample" >/dev/full; }
+expect_exit 5 export_to_full_disk
+
+head -c -20 one_device >cut_off
+expect_exit 0 sortbench export cut_off
+expect_text stderr 'cut_off:4: the last line is cut off'
+expect_equal "$(wc -l <stdout)" 3
+
+while IFS='|' read -r edit message; do
+    sed "$edit" one_device >bad
+    expect_exit 2 sortbench export bad
+    expect_text stderr "bad:$message"
+done <<'END'
+1s/"format":1/"format":2/|1: format 2 is newer
+1d|1: a case comes before any run line
+2s/}$//|2: not JSON
+4s/}$//|4: not JSON
+2s/.*/[1]/|2: not a record
+2s/"dist":"uniform",//|2: "dist" is missing
+2s/"radix"/7/|2: "algo" must be a string
+2s/1024/-1/|2: "n" must be a whole number
+2s/1024/1.5/|2: "n" must be a whole number
+2s/"ok"/"fine"/|2: unknown status 'fine'
+2s/11712/"slow"/|2: "samples_ns" must be
+2s/:11650/:-1/|2: "median_ns" must be
+END
+printf 'notes' >not_records
+expect_exit 2 sortbench export not_records
+expect_exit 2 sortbench export /dev/null
+expect_exit 2 sortbench export .
