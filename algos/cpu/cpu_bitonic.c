@@ -30,9 +30,10 @@ typedef bits8 bits0; /* never accessed */
         keys[low] = a < b ? a : b;                                                                 \
         keys[high] = a < b ? b : a;                                                                \
         if (V) {                                                                                   \
-            const bits##V change = (bits##V)((values[low] ^ values[high]) & -(bits##V)(b < a));    \
-            values[low] ^= change;                                                                 \
-            values[high] ^= change;                                                                \
+            const bits##V x = values[low], y = values[high];                                       \
+            const bits##V change = (bits##V)((x ^ y) & (b < a ? ~(bits##V)0 : 0));                 \
+            values[low] = x ^ change;                                                              \
+            values[high] = y ^ change;                                                             \
         }                                                                                          \
     }                                                                                              \
     SB_SPECIALISED void blocks_##K##_##V(bits##K *restrict keys, bits##V *restrict values,         \

@@ -8,7 +8,8 @@
 enum {
     DIGIT_BITS = 8,
     BINS = 1 << DIGIT_BITS,
-    INSERTION_LIMIT = 40,
+    BATCH = 64,
+    INSERTION_LIMIT = 48,
     CACHED_LIMIT = 1 << 17,
 };
 
@@ -64,15 +65,22 @@ SB_SPECIALISED void scatter(ranking by, unsigned shift, uint64_t *restrict bins,
         bins[bin] = start;
         start += count;
     }
-    for (uint64_t i = 0; i < length; i++) {
-        const uint64_t key = load(from.keys, i, key_bytes);
-        const uint64_t place = bins[(rank_of(by, key, key_bytes) >> shift) % BINS]++;
-        store(to.keys, place, key_bytes, key);
-        store(to.values, place, value_bytes, load(from.values, i, value_bytes));
+    /* Claiming a batch of places before filling any keeps each claim from waiting on a store. */
+    for (uint64_t first = 0; first < length; first += BATCH) {
+        const uint64_t count = length - first < BATCH ? length - first : BATCH;
+        uint64_t places[BATCH];
+        for (uint64_t i = 0; i < count; i++)
+            places[i] =
+                bins[(rank_of(by, load(from.keys, first + i, key_bytes), key_bytes) >> shift) %
+                     BINS]++;
+        for (uint64_t i = 0; i < count; i++) {
+            store(to.keys, places[i], key_bytes, load(from.keys, first + i, key_bytes));
+            store(to.values, places[i], value_bytes, load(from.values, first + i, value_bytes));
+        }
     }
 }
 
-/* Clears from the mask the bits on which all the keys agree. */
+/* The bits of the mask on which the keys do not all agree. */
 SB_SPECIALISED uint64_t varying_bits(ranking by, const unsigned char *keys, uint64_t length,
                                      unsigned key_bytes) {
     const uint64_t first = rank_of(by, load(keys, 0, key_bytes), key_bytes);
@@ -95,6 +103,7 @@ SB_SPECIALISED void sort_from_lowest_digit(ranking by, buffers b, uint64_t lengt
     memset(bins, 0, key_bytes * sizeof *bins);
     for (uint64_t i = 0; i < length && by.mask; i++) {
         const uint64_t rank = rank_of(by, load(b.from.keys, i, key_bytes), key_bytes);
+#pragma GCC unroll 8
         for (unsigned digit = 0; digit < key_bytes; digit++)
             if ((by.mask >> digit * DIGIT_BITS) % BINS)
                 bins[digit][(rank >> digit * DIGIT_BITS) % BINS]++;
@@ -135,8 +144,17 @@ SB_SPECIALISED void split_on_highest_digit(ranking by, buffers b, uint64_t lengt
         const buffers of_bin = {span_from(target, start, key_bytes, value_bytes),
                                 span_from(b.to, start, key_bytes, value_bytes),
                                 span_from(b.spare, spare_start, key_bytes, value_bytes)};
-        sort_bin(by, of_bin, bins[bin] - start);
+        if (bins[bin] > start)
+            sort_bin(by, of_bin, bins[bin] - start);
     }
+}
+
+/* Wide keys in short ranges are told apart by their first digits, so most passes would be wasted.
+ */
+static bool splitting_pays(uint64_t length, unsigned passes) {
+    const unsigned length_digits =
+        (64 - (unsigned)__builtin_clzll(length - 1) + DIGIT_BITS - 1) / DIGIT_BITS;
+    return length > CACHED_LIMIT ? passes > 1 : passes > length_digits + 3;
 }
 
 SB_SPECIALISED void sort_any_length(ranking by, buffers b, uint64_t length, sized_sort *self,
@@ -146,7 +164,7 @@ SB_SPECIALISED void sort_any_length(ranking by, buffers b, uint64_t length, size
         return;
     }
     by.mask = varying_bits(by, b.from.keys, length, key_bytes);
-    if (length > CACHED_LIMIT && count_passes(by.mask) > 1)
+    if (splitting_pays(length, count_passes(by.mask)))
         split_on_highest_digit(by, b, length, self, key_bytes, value_bytes);
     else
         sort_from_lowest_digit(by, b, length, key_bytes, value_bytes);

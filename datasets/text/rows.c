@@ -11,7 +11,7 @@ enum { OPTIONS = CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI };
 typedef struct splitter {
     struct csv_parser parser;
     bool runs_of_spaces;
-    char **cells; /* MOST_CELLS of them; untouched pages cost nothing */
+    char **cells;
     char *characters;
     char *next_character;
     sb_row row;
@@ -128,14 +128,17 @@ static bool split(splitter *s, const sb_file_bytes *text, sb_row_visitor *visit,
 
 bool sb_visit_rows(const sb_file_bytes *text, char delimiter, sb_row_visitor *visit, void *context,
                    sb_error *error) {
+    /* A row has at most one more cell than bytes, and each cell gains a terminator. */
+    const size_t longest = text->size < LONGEST_ROW ? text->size : LONGEST_ROW;
+    const size_t most_cells = longest < MOST_CELLS ? longest + 1 : MOST_CELLS;
     splitter s = {
         .runs_of_spaces = delimiter == ' ',
-        .cells = malloc(MOST_CELLS * sizeof(char *)),
-        .characters = malloc(LONGEST_ROW + MOST_CELLS),
+        .cells = malloc(most_cells * sizeof(char *)),
+        .characters = malloc(longest + most_cells),
     };
     csv_init(&s.parser, OPTIONS);
     csv_set_delim(&s.parser, (unsigned char)delimiter);
-    csv_set_blk_size(&s.parser, 1 << 16);
+    csv_set_blk_size(&s.parser, 1 << 12);
     const bool visited =
         s.cells && s.characters ? split(&s, text, visit, context, error) : SB_OUT_OF_MEMORY(error);
     csv_free(&s.parser);
