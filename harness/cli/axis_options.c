@@ -57,3 +57,17 @@ const struct argp sb_key_argp = {.options = key_options, .parser = parse};
 const struct argp sb_value_argp = {.options = value_options, .parser = parse};
 const struct argp sb_order_argp = {.options = order_options, .parser = parse};
 const struct argp sb_segments_argp = {.options = segments_options, .parser = parse};
+
+static const struct argp_child all_axes[] = {
+    {.argp = &sb_generator_argp}, {.argp = &sb_key_argp},      {.argp = &sb_value_argp},
+    {.argp = &sb_order_argp},     {.argp = &sb_segments_argp}, {0},
+};
+
+static error_t share_input(int key, char *text, struct argp_state *state) {
+    (void)text;
+    for (size_t i = 0; key == ARGP_KEY_INIT && all_axes[i].argp; i++)
+        state->child_inputs[i] = state->input;
+    return ARGP_ERR_UNKNOWN;
+}
+
+const struct argp sb_axes_argp = {.parser = share_input, .children = all_axes};

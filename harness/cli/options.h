@@ -20,6 +20,7 @@ extern const struct argp sb_key_argp;       /* --key */
 extern const struct argp sb_value_argp;     /* --value */
 extern const struct argp sb_order_argp;     /* --order, --bits, --float-order */
 extern const struct argp sb_segments_argp;  /* --segments */
+extern const struct argp sb_axes_argp;      /* all five, under one heading */
 
 /* --seed, into a uint64_t, which it first sets to SB_DEFAULT_SEED. */
 extern const struct argp sb_seed_argp;

@@ -10,6 +10,10 @@ mapfile -t commands < <(sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p' stdout)
 for command in "${commands[@]}"; do
     expect_exit 0 sortbench "$command" --help
     expect_text stdout "Usage: sortbench $command"
+    mapfile -t options < <(sed -nE 's/^ {6}(--[a-z-]+)(=| {2}).*/\1/p' stdout)
+    for option in "${options[@]}"; do
+        grep -qE -- "\`${option}[ \`]" "$root/docs/commands.md" || fail "$command $option is not in the docs"
+    done
 done
 expect_exit 0 sortbench --version
 grep -qE '^sortbench [0-9]+\.[0-9]+\.[0-9]+ ' stdout || fail "no version in: $(cat stdout)"

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { TIMING = 0x100, SAMPLES, SHARD, STRICT, OUT, RESUME, FORCE, QUIET };
-enum { SORTS_GROUP = 1, PROBLEM_GROUP, FILE_GROUP, RUNNING_GROUP, OUTPUT_GROUP };
+enum { SORTS_GROUP = 1, BACKEND_GROUP, PROBLEM_GROUP, FILE_GROUP, OUTPUT_GROUP };
 
 typedef struct arguments {
     sb_request request;
@@ -19,8 +19,9 @@ typedef struct arguments {
 
 static const char help[] =
     "Check, then time, every case of a sweep. Print a summary and write records.\n"
-    "An axis takes a comma-separated list, and the sweep is their product. Unset, they are\n"
-    "--algo all --n 1..2^24 --key u32,f32 --value none,u32 --dist uniform,duplicates,specials\v"
+    "An axis takes a comma-separated list, and the sweep is their product. Unset:\n"
+    "  --algo all --n 1..2^24 --key u32,f32 --value none,u32\n"
+    "  --dist uniform,duplicates,specials\v"
     "Examples:\n"
     "  sortbench --algo all --n 1..2^24\n"
     "  sortbench --algo 'segmented,cub-seg*' --n 2^24 --segments fixed:128,pareto:8\n"
@@ -31,7 +32,6 @@ static const char help[] =
     "run; 5 the machine cannot do it.";
 
 static const struct argp_option options[] = {
-    {0, 0, 0, 0, "Running:", RUNNING_GROUP},
     {"timing", TIMING, "MODES", 0, "cold (default), warm, graph, wall (with transfers) or none", 0},
     {"samples", SAMPLES, "N", 0, "Samples a case (default: 15 to 50, fewer for slow cases)", 0},
     {"shard", SHARD, "I/N", 0, "Run part I, from 0, of N parts of about equal cost", 0},
@@ -47,24 +47,19 @@ static const struct argp_option options[] = {
 
 static const struct argp_child children[] = {
     {&sb_algo_argp, 0, "Sorts:", SORTS_GROUP},
-    {&sb_backend_argp, 0, 0, SORTS_GROUP},
-    {&sb_generator_argp, 0, "Problems:", PROBLEM_GROUP},
-    {&sb_key_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_value_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_order_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_segments_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_seed_argp, 0, 0, PROBLEM_GROUP},
+    {&sb_backend_argp, 0, "Where they run:", BACKEND_GROUP},
+    {&sb_axes_argp, 0, "Problems:", PROBLEM_GROUP},
     {&sb_file_argp, 0, "Keys from a file, in place of --dist:", FILE_GROUP},
-    {&sb_timeout_argp, 0, 0, RUNNING_GROUP},
-    {&sb_unguarded_argp, 0, 0, RUNNING_GROUP},
+    {.argp = &sb_seed_argp},
+    {.argp = &sb_timeout_argp},
+    {.argp = &sb_unguarded_argp},
     {0},
 };
 
 static void attach_children(arguments *a, struct argp_state *state) {
     sb_request *request = &a->request;
-    void *const inputs[] = {&a->algos,  &request->device,  &a->axes,           &a->axes,
-                            &a->axes,   &a->axes,          &a->axes,           &request->seed,
-                            &a->source, &request->timeout, &request->unguarded};
+    void *const inputs[] = {&a->algos,      &request->device,  &a->axes,           &a->source,
+                            &request->seed, &request->timeout, &request->unguarded};
     memcpy(state->child_inputs, inputs, sizeof inputs);
 }
 
