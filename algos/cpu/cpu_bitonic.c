@@ -125,7 +125,7 @@ SB_SORT(cpu_bitonic) = {
     .name = "cpu-bitonic",
     .summary = "bitonic network on one host thread",
     SB_TAKES_EVERY_PROBLEM,
-    .slow_above = 1 << 19,
+    .slow_above = (1 << 17) + 1,
     .path_limits = (const uint64_t[]){TILE, 0},
     .run = run,
 };

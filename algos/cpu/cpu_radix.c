@@ -203,7 +203,7 @@ SB_SORT(cpu_radix) = {
     .name = "cpu-radix",
     .summary = "counting radix sort on one host thread",
     SB_TAKES_EVERY_PROBLEM,
-    .slow_above = 1 << 22,
+    .slow_above = (1 << 20) + 1,
     .stable = true,
     .path_limits = (const uint64_t[]){INSERTION_LIMIT, CACHED_LIMIT, 0},
     .scratch_bytes = scratch_bytes,

@@ -63,7 +63,7 @@ SB_SORT(qsort) = {
     .role = SB_REFERENCE,
     .library = "libc",
     SB_TAKES_EVERY_PROBLEM,
-    .slow_above = 1 << 18,
+    .slow_above = (1 << 16) + 1,
     .scratch_bytes = scratch_bytes,
     .run = run,
 };
