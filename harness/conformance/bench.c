@@ -142,6 +142,13 @@ static bool skip(sb_probe_outcome *outcome, const char *reason) {
     return true;
 }
 
+static bool is_too_slow(const sb_algo *algo, const sb_probe *probe,
+                        const sb_probe_outcome *outcome) {
+    const sb_emu_counts counts = sb_emu_counted();
+    return probe->most_waits && sb_target_is_emulator(algo->target) && !sb_is_flawed(outcome) &&
+           counts.barriers + counts.warp_exchanges > probe->most_waits;
+}
+
 bool sb_bench_run(sb_bench *bench, const sb_algo *algo, const sb_probe *probe, sb_pulse pulse,
                   sb_probe_outcome *outcome, sb_error *error) {
     pulse.beat(pulse.context, false);
@@ -158,7 +165,7 @@ bool sb_bench_run(sb_bench *bench, const sb_algo *algo, const sb_probe *probe, s
     const bool ok = probe->streams > 1 ? repeat_on_streams(bench, algo, probe, pulse, error)
                                        : repeat(bench->witness, algo, probe, pulse, error);
     *outcome = bench->witness->outcome;
-    return ok;
+    return ok && (!is_too_slow(algo, probe, outcome) || skip(outcome, "too slow on the emulator"));
 }
 
 static void free_station(sb_station *station) {

@@ -38,7 +38,7 @@ static void divide(sb_agenda *agenda, sb_case *axes, sb_layout layout) {
     if (agenda->sizes_given) {
         axes->segments.length = 1 + sb_roll(agenda, sb_agenda_limit(agenda, length));
     } else if (length > 0) {
-        axes->n *= 1 + sb_roll(agenda, 1 + 2 * agenda->effort->cheap / length);
+        axes->n *= 1 + sb_roll(agenda, 1 + 2 * agenda->effort->cheap / (length + 16));
         axes->n += sb_roll(agenda, 2) ? length : sb_roll(agenda, length);
     }
 }

@@ -2,8 +2,12 @@
 
 #include <stdlib.h>
 
-/* What the time limit allows on top for each key: making and judging an input count against it. */
-static const double seconds_a_key = 1e-7;
+/* The limit grows with the input: making and judging it count, and the emulator is slow. */
+static double seconds_for(const sb_examiner *examiner, const sb_probe *probe) {
+    const bool emulated = sb_target_is_emulator(examiner->sort.algo->target);
+    const uint64_t extra = probe->axes.n / (emulated ? 500 : 10000000);
+    return examiner->timeout > 0 ? examiner->timeout + (double)extra : 0;
+}
 
 bool sb_history_add(sb_history *history, const sb_history_entry *entry, sb_error *error) {
     if (history->count > 0 && history->entries[history->count - 1].step == entry->step)
@@ -55,8 +59,7 @@ static void begin_step(void *context, bool outside_contract) {
 /* The step stays open afterwards: a sort that has spoilt the heap may bring the worker down late.
  */
 static sb_probe_outcome carry_out(sb_examiner *examiner, const sb_probe *probe) {
-    const double limit = examiner->timeout + seconds_a_key * (double)probe->axes.n;
-    running_step step = {examiner->worker, examiner->step, examiner->timeout > 0 ? limit : 0};
+    running_step step = {examiner->worker, examiner->step, seconds_for(examiner, probe)};
     sb_probe_outcome outcome = {.verdict.status = SB_CASE_SKIPPED};
     const bool ok = sb_bench_run(examiner->bench, sb_sort_for(examiner, probe)->algo, probe,
                                  (sb_pulse){begin_step, &step}, &outcome, examiner->error);

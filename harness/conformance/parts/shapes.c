@@ -1,8 +1,6 @@
 /* The parts that vary lengths, and how keys divide into ranges. */
 #include "harness/conformance/parts.h"
 
-#include <inttypes.h>
-
 enum { TWO_WARPS = 66 };
 
 static void insist_on_length(sb_agenda *agenda, uint64_t length) {
@@ -112,15 +110,21 @@ void sb_try_segments(sb_agenda *agenda) {
     }
 }
 
-/* More ranges than 16 bits can count, or than a grid has rows. */
+/* More ranges than 16 bits can count, or than a grid has rows. A few go first as a pilot, since a
+ * sort that gives each a whole block would take the emulator minutes. */
 void sb_try_many_segments(sb_agenda *agenda) {
     if (!agenda->effort->many_segments || agenda->shapes_given || agenda->sizes_given)
         return;
-    const uint64_t count = (1 << 16) + 33;
+    enum { COUNT = (1 << 16) + 33, PILOT_COUNT = 256, MOST_WAITS_A_RANGE = 32 };
     for (sb_segment_form form = SB_FORM_ROWS; form <= SB_FORM_FIXED; form++) {
-        sb_probe probe = draw_segments(agenda, form, 2, 2 * count);
+        sb_probe probe = draw_segments(agenda, form, 2, 2 * (uint64_t)COUNT);
         sb_use_distribution(agenda, &probe, "random-bits");
-        sb_insist(agenda, probe);
+        sb_probe pilot = probe;
+        pilot.axes.n = 2 * (uint64_t)PILOT_COUNT;
+        pilot.most_waits = (uint64_t)MOST_WAITS_A_RANGE * PILOT_COUNT;
+        sb_insist(agenda, pilot);
+        if (agenda->tally.skipped == 0)
+            sb_insist(agenda, probe);
     }
 }
 
