@@ -67,6 +67,7 @@ static sb_probe_outcome carry_out(sb_examiner *examiner, const sb_probe *probe) 
     if ((!ok || crashed) && sb_device_is_lost(examiner->bench->device))
         sb_worker_abandon(examiner->worker,
                           crashed ? outcome.verdict.detail : examiner->error->message);
+    examiner->trespassed |= outcome.verdict.flaw == SB_FLAW_TRESPASS;
     step.seconds = 0;
     begin_step(&step, false);
     return sb_examiner_did(examiner, ok) ? outcome

@@ -37,6 +37,7 @@ typedef struct sb_examiner {
     size_t replayed;    /* of its entries */
     uint64_t step;
 
+    bool trespassed; /* in this worker */
     sb_error *error;
     bool failed; /* the harness did, not the sort; every later probe is skipped */
 } sb_examiner;

@@ -38,6 +38,9 @@ static bool examine(sb_examiner *examiner) {
     sb_worker_end(examiner->worker);
     sb_tell(examiner,
             &(sb_check_message){.type = SB_MESSAGE_SORT_DONE, .tally.algo = examiner->sort.algo});
+    /* What it wrote past a guard could be held against the next sort. */
+    if (examiner->trespassed && !examiner->failed)
+        sb_worker_retire(examiner->worker);
     return !examiner->failed;
 }
 

@@ -22,7 +22,7 @@ enum {
     OUT,
     FORCE
 };
-enum { SORTS_GROUP = 1, SUITE_GROUP, PROBLEM_GROUP, FILE_GROUP, OUTPUT_GROUP };
+enum { SORTS_GROUP = 1, BACKEND_GROUP, PROBLEM_GROUP, FILE_GROUP, SUITE_GROUP, OUTPUT_GROUP };
 enum {
     DEFAULT_TIMEOUT = 20,
     DEFAULT_STREAMS = 4,
@@ -64,7 +64,7 @@ static const struct argp_option options[] = {
     {"keep-going", KEEP_GOING, 0, 0, "After a failure, go on to the sort's next part", 0},
     {"strict", STRICT, 0, 0, "Fail on input outside a sort's contract too", 0},
     {0, 0, 0, 0, "Output:", OUTPUT_GROUP},
-    {"save", SAVE, "FOLDER", 0, "Where shrunk inputs go (default results/failures)", 0},
+    {"save", SAVE, "DIR", 0, "Where shrunk inputs go (default results/failures)", 0},
     {"junit", JUNIT, "FILE", 0, "Write a JUnit report, with a test for each part of each sort", 0},
     {"out", OUT, "FILE", 0, "Write a record for each finding", 0},
     {"force", FORCE, 0, 0, "Replace the file of records", 0},
@@ -73,26 +73,19 @@ static const struct argp_option options[] = {
 
 static const struct argp_child children[] = {
     {&sb_algo_argp, 0, "Sorts:", SORTS_GROUP},
-    {&sb_backend_argp, 0, 0, SORTS_GROUP},
-    {&sb_seed_argp, 0, 0, SUITE_GROUP},
-    {&sb_timeout_argp, 0, 0, SUITE_GROUP},
-    {&sb_unguarded_argp, 0, 0, SUITE_GROUP},
-    {&sb_generator_argp, 0,
-     "Narrowing (unset, an axis takes all that a sort declares):", PROBLEM_GROUP},
-    {&sb_key_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_value_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_order_argp, 0, 0, PROBLEM_GROUP},
-    {&sb_segments_argp, 0, 0, PROBLEM_GROUP},
+    {&sb_backend_argp, 0, "Where they run:", BACKEND_GROUP},
+    {&sb_axes_argp, 0, "Narrowing (unset, an axis takes all that a sort declares):", PROBLEM_GROUP},
     {&sb_file_argp, 0, "One input from a file, in place of --dist and --n:", FILE_GROUP},
+    {.argp = &sb_seed_argp},
+    {.argp = &sb_timeout_argp},
+    {.argp = &sb_unguarded_argp},
     {0},
 };
 
 static void attach_children(arguments *a, struct argp_state *state) {
     sb_check_request *request = &a->request;
-    void *const inputs[] = {
-        &a->algos, &request->device, &request->seed, &request->timeout, &request->unguarded,
-        &a->axes,  &a->axes,         &a->axes,       &a->axes,          &a->axes,
-        &a->source};
+    void *const inputs[] = {&a->algos,      &request->device,  &a->axes,           &a->source,
+                            &request->seed, &request->timeout, &request->unguarded};
     memcpy(state->child_inputs, inputs, sizeof inputs);
 }
 
