@@ -3,8 +3,8 @@
 #ifndef SB_HARNESS_CLI_OPTIONS_H
 #define SB_HARNESS_CLI_OPTIONS_H
 
+#include "datasets/axis_lists.h"
 #include "harness/device/device.h"
-#include "harness/sweep/axis_lists.h"
 
 #include <argp.h>
 

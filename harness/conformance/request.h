@@ -2,8 +2,8 @@
 #ifndef SB_HARNESS_CONFORMANCE_REQUEST_H
 #define SB_HARNESS_CONFORMANCE_REQUEST_H
 
+#include "datasets/axis_lists.h"
 #include "harness/device/device.h"
-#include "harness/sweep/axis_lists.h"
 
 enum { SB_MAX_STREAMS = 64 };
 

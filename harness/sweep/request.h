@@ -2,10 +2,10 @@
 #ifndef SB_HARNESS_SWEEP_REQUEST_H
 #define SB_HARNESS_SWEEP_REQUEST_H
 
+#include "datasets/axis_lists.h"
 #include "datasets/key_file.h"
 #include "harness/measure/stopwatch.h"
 #include "harness/records/writer.h"
-#include "harness/sweep/axis_lists.h"
 
 enum { SB_MAX_SHARDS = 1024 };
 

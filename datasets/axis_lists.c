@@ -1,4 +1,4 @@
-#include "harness/sweep/axis_lists.h"
+#include "datasets/axis_lists.h"
 
 #include <stdlib.h>
 #include <string.h>

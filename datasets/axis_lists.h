@@ -1,6 +1,6 @@
 /* The values that a user gave for each axis of a problem. A count of 0 means that none was. */
-#ifndef SB_HARNESS_SWEEP_AXIS_LISTS_H
-#define SB_HARNESS_SWEEP_AXIS_LISTS_H
+#ifndef SB_DATASETS_AXIS_LISTS_H
+#define SB_DATASETS_AXIS_LISTS_H
 
 #include "base/names.h"
 #include "base/numbers.h"
