@@ -12,4 +12,7 @@ const char *sb_capture_graph(const sb_device *device, const sb_algo *algo,
  * checked. It holds until the thread's next call. */
 const sb_algo *sb_through_graph(const sb_device *device, const sb_algo *algo);
 
+/* Why that sort's last run could not be captured, or null. */
+const char *sb_capture_failure(void);
+
 #endif

@@ -131,7 +131,13 @@ static bool check_as_timed(runner *r, sb_result *result, sb_error *error) {
     if (result->verdict.status != SB_CASE_OK || timing != SB_TIMING_GRAPH ||
         !sb_target_is_gpu(algo->target))
         return true;
-    return check(r, sb_through_graph(&r->device, algo), result, error);
+    if (!check(r, sb_through_graph(&r->device, algo), result, error))
+        return false;
+    if (sb_capture_failure())
+        sb_convict(&result->verdict, SB_FLAW_STATUS, SB_NOWHERE,
+                   "no graph can capture it, though it does not declare `synchronises`: %s",
+                   sb_capture_failure());
+    return true;
 }
 
 static uint64_t scratch_bytes(const runner *r, size_t index) {

@@ -229,6 +229,12 @@ static void a_graph_can_be_checked(void **state) {
     assert_int_equal(sb_through_graph(&device, ON_GPU(.run = sort_a))->run(&(sb_problem){0}),
                      SB_OK);
     assert_string_equal(gpu.log, "(A)gw");
+    assert_null(sb_capture_failure());
+
+    gpu.runs = 2;
+    const sb_algo *failing = sb_through_graph(&device, ON_GPU(.run = sort_that_fails_later));
+    assert_int_equal(failing->run(&(sb_problem){0}), SB_DEVICE_ERROR);
+    assert_non_null(sb_capture_failure());
 }
 
 static void wall_samples_include_both_transfers(void **state) {
