@@ -29,3 +29,6 @@ sortbench_list(sb_harness harness/cli/commands.h sb_command sb_commands ${comman
 add_executable(sortbench cli/main.c)
 target_link_libraries(sortbench PRIVATE sb_harness)
 set_target_properties(sortbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# What the launcher builds: everything but the tests.
+add_custom_target(products DEPENDS sortbench)

@@ -1,0 +1,26 @@
+/* cub::BlockRadixSort, with a block for each row. */
+#include "algos/reference/cub/tiles.cuh"
+
+using namespace sb::reference;
+
+using Sort =
+    TileSort<RadixTile<Block<32, 8>, 4>, RadixTile<Block<32, 16>, 4>, RadixTile<Block<64, 16>, 4>,
+             RadixTile<Block<128, 16>, 4>, RadixTile<Block<256, 16>, 4>>;
+
+SB_SORT(cub_block_radix) = {
+    SB_SORT_HEADER,
+    .name = "cub-block-radix",
+    .summary = "cub::BlockRadixSort, a tile for each row",
+    .role = SB_REFERENCE,
+    .library = SB_CUB_LIBRARY,
+    .keys = usual_keys,
+    .values = usual_values,
+    .float_orders = SB_BIT(SB_ZEROS_EQUAL),
+    .layouts = Sort::layouts,
+    .max_length = Sort::max_length,
+    .max_count = Sort::max_count,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = Sort::path_limits,
+    .run = Sort::run,
+};
