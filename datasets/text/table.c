@@ -86,9 +86,10 @@ static bool refuse_name(search *s, sb_error *error) {
     if (!sb_visit_rows(s->text, s->table->delimiter, find_first_data, s, error))
         return false;
     if (!s->table->header_line)
-        return SB_BAD_FILE(error, s->text,
-                           "has no header that names a column '%s'; give --column a number",
-                           s->name);
+        return SB_BAD_FILE(
+            error, s->text,
+            "has no header that names a column '%s'; give --column a number from 1 to %zu", s->name,
+            s->table->width);
     return sb_visit_rows(s->text, s->table->delimiter, suggest_name, s, error);
 }
 

@@ -48,6 +48,8 @@ for expected in "total: 4 3 1 2 5 0" "zeros-equal: 4 1 3 2 5 0" "nan-largest: 1 
     sortbench sort --input floats.txt --key f32 --float-order "${expected%:*}" --output s.npy --indices i.npy
     expect_equal "$(row i.npy d8)" "${expected#*: }"
 done
+sortbench sort --input floats.txt --float-order nan-largest --order desc --output s.npy --indices i.npy
+expect_equal "$(row i.npy d8)" "0 4 5 2 1 3"
 
 # A file's name or first bytes give its format, and doubt is refused.
 printf '\3\0\1\0\2\0' >keys.bin
@@ -99,6 +101,11 @@ with_small_disk() (
 )
 expect_exit 5 with_small_disk sortbench gen --n 1e5 --output out/s.npy
 expect_equal "$(ls out) $(cat out/s.npy)" "s.npy precious"
+
+# The manual lists every distribution.
+for name in $(sortbench list dists | grep -o '^[a-z-]*'); do
+    expect_text "$root/docs/inputs.md" "\`$name"
+done
 
 # An output that is a link is written through, and keeps its mode.
 chmod 600 out/s.npy

@@ -5,6 +5,7 @@
 #include "harness/cli/file_options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct request {
     sb_key_source source;
@@ -25,22 +26,32 @@ static const struct argp_option options[] = {
     {0},
 };
 
+enum { FILE_GROUP = 1, ORDER_GROUP, SORT_GROUP, BACKEND_GROUP };
+
 static const struct argp_child children[] = {
-    {.argp = &sb_file_argp},     {.argp = &sb_key_argp},
-    {.argp = &sb_value_argp},    {.argp = &sb_order_argp},
-    {.argp = &sb_segments_argp}, {.argp = &sb_algo_argp},
-    {.argp = &sb_backend_argp},  {.argp = &sb_seed_argp},
-    {.argp = &sb_timeout_argp},  {0},
+    {&sb_file_argp, 0, "The input:", FILE_GROUP},
+    {&sb_order_argp, 0, "The order:", ORDER_GROUP},
+    {&sb_algo_argp, 0, "The sort:", SORT_GROUP},
+    {&sb_backend_argp, 0, "Where it runs:", BACKEND_GROUP},
+    {.argp = &sb_key_argp},
+    {.argp = &sb_value_argp},
+    {.argp = &sb_segments_argp},
+    {.argp = &sb_seed_argp},
+    {.argp = &sb_timeout_argp},
+    {0},
 };
+
+static void attach_children(request *r, struct argp_state *state) {
+    void *const inputs[] = {&r->source, &r->axes, &r->algos, &r->device, &r->axes,
+                            &r->axes,   &r->axes, &r->seed,  &r->timeout};
+    memcpy(state->child_inputs, inputs, sizeof inputs);
+}
 
 static error_t parse_option(int key, char *text, struct argp_state *state) {
     request *r = state->input;
-    void *const inputs[] = {&r->source, &r->axes,   &r->axes, &r->axes,   &r->axes,
-                            &r->algos,  &r->device, &r->seed, &r->timeout};
     switch (key) {
     case ARGP_KEY_INIT:
-        for (size_t i = 0; children[i].argp; i++)
-            state->child_inputs[i] = inputs[i];
+        attach_children(r, state);
         return 0;
     case OUTPUT:
         r->output = text;
