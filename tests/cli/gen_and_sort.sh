@@ -94,6 +94,13 @@ refused "passes the end" --input <(seq 4) --segments file:offsets.txt
 refused "cannot write 'nowhere/i.npy'" --input keys.npy --indices nowhere/i.npy
 refused "two outputs" --input keys.npy --indices out/s.npy
 expect_exit 5 sortbench sort --input keys.npy --output out/s.npy --indices /dev/full
+cc -shared -fPIC -I"$root/algos/include" "$root/tests/fixtures/unruly.c" -o unruly.so
+unruly=(--plugin ./unruly.so --algo unruly --key f32 --timeout 0.5)
+for outcome in 3:wrong 4:crashed 5:timeout; do
+    expect_exit 1 sortbench sort "${unruly[@]}" --input <(seq "${outcome%:*}") --output out/s.npy
+    expect_text stderr "unruly: ${outcome#*:}"
+done
+refused "NaN is outside its contract" "${unruly[@]}" --input floats.txt
 with_small_disk() (
     trap '' XFSZ
     ulimit -f 1
