@@ -5,6 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 list(FILTER sources EXCLUDE REGEX "/cli/main.c$")
 add_library(sb_harness STATIC ${sources})
 sortbench_build_info(sb_harness)
+include(analysis/report/Templates.cmake)
 
 if(SORTBENCH_GPU)
   file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.cu)

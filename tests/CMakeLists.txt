@@ -16,3 +16,5 @@ foreach(file IN LISTS scripts)
   add_test(NAME cli/${name} COMMAND bash ${file} $<TARGET_FILE:sortbench>)
   set_tests_properties(cli/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_subdirectory(broken)
