@@ -8,11 +8,12 @@
 
 typedef struct clock_model {
     double drift, drift_ns; /* of one case in one process: a fraction of its time, and a constant */
-    double largest_shift;
+    double largest_shift;   /* a logarithm, like every change here */
 } clock_model;
 
+/* Other work on a shared host can slow a whole stretch of a run by half. */
 static const clock_model DEVICE_CLOCK = {.drift = 0.0035, .drift_ns = 80, .largest_shift = 0.02};
-static const clock_model HOST_CLOCK = {.drift = 0.03, .drift_ns = 80, .largest_shift = 0.10};
+static const clock_model HOST_CLOCK = {.drift = 0.08, .drift_ns = 80, .largest_shift = 0.32};
 
 static const double FALSE_ALARM_RATE =
     0.001;                                  /* of a whole gate, before the threshold has its say */
