@@ -29,6 +29,10 @@ static const struct argp_option options[] = {
     {0},
 };
 
+static bool is_standard_stream(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
 /* Reads a number, 0 or more, that may be followed by its unit. */
 static double parse_amount(const struct argp_state *state, const char *option, const char *text,
                            const char *unit) {
@@ -67,6 +71,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case ARGP_KEY_END:
         if (state->arg_num != 2)
             argp_error(state, "name two files of records, BASE and NEW");
+        else if (is_standard_stream(given->paths[0]) && is_standard_stream(given->paths[1]))
+            argp_error(state, "only one of BASE and NEW can be standard input");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -84,10 +90,6 @@ static const struct argp parser = {
            "  sortbench gate base.jsonl new.jsonl --relative-to cub-radix --markdown gate.md",
 };
 
-static bool is_standard_output(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
 static bool write_markdown(const arguments *given, const sb_gate *gate, sb_error *error) {
     sb_output_file file;
     if (!sb_open_output(given->markdown, &file, error))
@@ -97,24 +99,34 @@ static bool write_markdown(const arguments *given, const sb_gate *gate, sb_error
 }
 
 static bool publish(const arguments *given, const sb_gate *gate, sb_error *error) {
-    const bool taken = is_standard_output(given->markdown) || is_standard_output(given->junit);
+    const bool taken = is_standard_stream(given->markdown) || is_standard_stream(given->junit);
     sb_print_gate_text(taken ? stderr : stdout, gate, given->rows);
     return (!given->markdown || write_markdown(given, gate, error)) &&
            (!given->junit || sb_write_gate_junit(given->junit, gate, error));
 }
 
+/* Parsing is nearly all of a gate's time, so both files are read at once. */
+static bool read_both(const char *const paths[2], sb_records records[2], sb_error *error) {
+    sb_error errors[2] = {0};
+    bool ok[2];
+#pragma omp parallel for num_threads(2)
+    for (int side = 0; side < 2; side++)
+        ok[side] = sb_records_read(&records[side], paths[side], &errors[side]);
+    *error = errors[ok[0]];
+    return ok[0] && ok[1];
+}
+
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.rules = {.threshold = 0.03, .floor_ns = 500}, .rows = 20};
     argp_parse(&parser, argc, argv, 0, NULL, &given);
-    sb_records base = {0}, next = {0};
-    sb_gate gate = {.rules = given.rules, .base = &base, .next = &next};
-    const bool ok = sb_records_read(&base, given.paths[0], error) &&
-                    sb_records_read(&next, given.paths[1], error) && sb_run_gate(&gate, error) &&
+    sb_records records[2] = {0};
+    sb_gate gate = {.rules = given.rules, .base = &records[0], .next = &records[1]};
+    const bool ok = read_both(given.paths, records, error) && sb_run_gate(&gate, error) &&
                     publish(&given, &gate, error);
     const sb_exit code = ok ? sb_gate_exit(&gate) : error->code;
     free(gate.findings);
-    sb_records_free(&base);
-    sb_records_free(&next);
+    sb_records_free(&records[0]);
+    sb_records_free(&records[1]);
     return code;
 }
 
