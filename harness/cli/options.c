@@ -4,9 +4,23 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SEED = 0x100, TIMEOUT, UNGUARDED, BACKEND, DEVICE, WARP_SIZE, ALGO, PLUGIN };
 enum { LONGEST_TIMEOUT = 1000000 };
+
+bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
+                  uint32_t *set, sb_error *error) {
+    char *copy = strdup(list);
+    bool ok = copy || SB_OUT_OF_MEMORY(error);
+    for (char *rest = copy; ok && rest;) {
+        size_t index = 0;
+        ok = sb_find_name(what, strsep(&rest, ","), names, count, &index, error);
+        *set |= SB_BIT(index);
+    }
+    free(copy);
+    return ok;
+}
 
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error) {
     if (!ok)

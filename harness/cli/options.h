@@ -45,6 +45,10 @@ typedef struct sb_algo_options {
 /* --algo and --plugin. */
 extern const struct argp sb_algo_argp;
 
+/* Adds to a set of `names` those in a comma-separated list. `what` is as for sb_find_name(). */
+bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
+                  uint32_t *set, sb_error *error);
+
 /* For a parser: prints `error` as bad usage and exits, unless `ok`. Returns 0. */
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error);
 

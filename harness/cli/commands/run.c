@@ -63,19 +63,6 @@ static void attach_children(arguments *a, struct argp_state *state) {
     memcpy(state->child_inputs, inputs, sizeof inputs);
 }
 
-static bool add_timings(const char *text, uint32_t *timings, sb_error *error) {
-    char *copy = strdup(text);
-    bool ok = copy || SB_OUT_OF_MEMORY(error);
-    for (char *rest = copy; ok && rest;) {
-        size_t timing = 0;
-        ok = sb_find_name("timing mode", strsep(&rest, ","), sb_timing_names, SB_TIMING_COUNT,
-                          &timing, error);
-        *timings |= SB_BIT(timing);
-    }
-    free(copy);
-    return ok;
-}
-
 static bool parse_shard(const char *text, sb_request *request, sb_error *error) {
     const char *slash = strchr(text, '/');
     if (slash && sb_parse_number("", slash + 1, 1, SB_MAX_SHARDS, &request->shard_count, error) &&
@@ -119,7 +106,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         attach_children(a, state);
         break;
     case TIMING:
-        ok = add_timings(text, &request->timings, &error);
+        ok = sb_add_names("timing mode", text, sb_timing_names, SB_TIMING_COUNT, &request->timings,
+                          &error);
         break;
     case SAMPLES:
         ok = sb_parse_number("--samples", text, 1, SB_MAX_SAMPLES, &request->samples, &error);
