@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { EMULATOR_SLOW_ABOVE = (1 << 14) + 1 };
+enum { EMULATOR_SLOW_ABOVE = (1 << 13) + 1 };
 
 /* In seconds. The limit is far above what a sound sort needs, even a quadratic one in a tile. */
 typedef struct pace {
