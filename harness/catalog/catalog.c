@@ -1,5 +1,6 @@
 #include "harness/catalog/catalog.h"
 
+#include "algos/reference/absent.h"
 #include "algos/sorts.h"
 #include "base/names.h"
 #include "harness/catalog/plugins.h"
@@ -112,6 +113,13 @@ static bool note_absence(sb_catalog *catalog, const char *pattern) {
             return true;
         }
     }
+    for (const sb_absent_sort *absent = sb_absent_sorts; absent->name; absent++) {
+        if (matches(pattern, absent->name)) {
+            snprintf(catalog->note, sizeof catalog->note, "'%s' is not in this program: %s",
+                     pattern, absent->reason);
+            return true;
+        }
+    }
     return false;
 }
 
@@ -119,13 +127,18 @@ static bool refuse_name(const sb_catalog *catalog, const char *name, sb_error *e
     if (strpbrk(name, "*?["))
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "no algorithm matches '%s'; see `sortbench list algos`", name);
-    const char **names = calloc(catalog->known_count + 1, sizeof *names);
+    size_t absent_count = 0;
+    while (sb_absent_sorts[absent_count].name)
+        absent_count++;
+    const char **names = calloc(1 + catalog->known_count + absent_count, sizeof *names);
     if (!names)
         return SB_OUT_OF_MEMORY(error);
     size_t count = 0;
     names[count++] = "all";
     for (size_t i = 0; i < catalog->known_count; i++)
         names[count++] = catalog->known[i].algo->name;
+    for (size_t i = 0; i < absent_count; i++)
+        names[count++] = sb_absent_sorts[i].name;
     size_t index = 0;
     sb_find_name("algorithm", name, names, count, &index, error);
     free(names);

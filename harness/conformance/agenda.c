@@ -82,6 +82,7 @@ bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
         .algo = examiner->sort.algo,
         .effort = examiner->effort,
         .given = request->axes,
+        .every_width = examiner->effort->every_width,
         .sizes_given = request->input || sizes->count,
         .shapes_given = request->input || request->axes->segments_count,
         .samples = calloc(sizes->count + USUAL_SAMPLES + MOST_PATHS, sizeof *agenda->samples),
@@ -95,6 +96,9 @@ bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
         if (sizes->items[i].named || !agenda->algo->slow_above ||
             sizes->items[i].count <= agenda->algo->slow_above)
             add_sample(agenda, sizes->items[i].count);
+    for (size_t i = 0; i < sizes->count; i++)
+        if (sizes->items[i].named && sizes->items[i].count > agenda->every_width)
+            agenda->every_width = sizes->items[i].count;
     if (!agenda->sizes_given)
         choose_samples(agenda);
     return true;

@@ -26,6 +26,7 @@ typedef struct sb_agenda {
     bool shapes_given; /* by --segments or --input */
     uint64_t *samples; /* owned; ascending lengths, with at least one in each path of the sort */
     size_t sample_count;
+    uint64_t every_width; /* the effort's, or the longest length that the user named outright */
 
     /* Of the part that is running. */
     sb_part_tally tally;

@@ -93,15 +93,7 @@ static bool add_parts(const char *list, uint32_t *parts, sb_error *error) {
     const char *names[SB_PART_COUNT];
     for (size_t part = 0; part < SB_PART_COUNT; part++)
         names[part] = sb_parts[part].name;
-    char *copy = strdup(list);
-    bool ok = copy || SB_OUT_OF_MEMORY(error);
-    for (char *rest = copy; ok && rest;) {
-        size_t part = 0;
-        ok = sb_find_name("part", strsep(&rest, ","), names, SB_PART_COUNT, &part, error);
-        *parts |= SB_BIT(part);
-    }
-    free(copy);
-    return ok;
+    return sb_add_names("part", list, names, SB_PART_COUNT, parts, error);
 }
 
 static bool parse_count(const char *option, const char *text, unsigned least, unsigned most,

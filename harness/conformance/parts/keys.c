@@ -47,7 +47,7 @@ static uint32_t one_value(sb_agenda *agenda) {
 
 void sb_try_types(sb_agenda *agenda) {
     SB_FOR_EACH_SAMPLE(length, agenda) {
-        if (length <= agenda->effort->every_width)
+        if (length <= agenda->every_width)
             insist_on_widths(agenda, length);
         offer_orders(agenda, agenda->keys, agenda->values, length, "random-bits");
     }
@@ -62,7 +62,7 @@ static void insist_on_orders(sb_agenda *agenda, uint32_t keys, uint64_t length,
         probe.axes.order = order;
         sb_prefer_values(agenda, &probe);
         sb_use_distribution(agenda, &probe, distribution);
-        if (length <= agenda->effort->every_width)
+        if (length <= agenda->every_width || agenda->effort->thinning == 1)
             sb_insist(agenda, probe);
     }
 }
@@ -98,8 +98,7 @@ void sb_try_distributions(sb_agenda *agenda) {
         probe.axes.distribution =
             given->distribution_count ? given->distributions[i] : sb_distribution_at(i);
         /* Shortcuts that depend on the data mostly start at large sizes. */
-        const bool affordable =
-            length <= agenda->effort->every_width && agenda->effort->thinning == 1;
+        const bool affordable = length <= agenda->every_width && agenda->effort->thinning == 1;
         (affordable || given->distribution_count ? sb_insist : sb_offer)(agenda, probe);
     }
 }
