@@ -1,0 +1,51 @@
+#!/bin/bash
+# `sortbench verify` on right and wrong files.
+# shellcheck source=tests/harness.sh
+source "$(dirname "$0")/../harness.sh"
+
+# list FILE WORD...
+list() { printf '%s\n' "${@:2}" >"$1"; }
+
+# indices FILE PLACE...: makes a .npy of indices, by sorting keys whose argsort they are.
+indices() {
+    local rank=0 place
+    for place in "${@:2}"; do echo "$place $((rank++))"; done | sort -n | cut -d' ' -f2 >ranks.txt
+    sortbench sort --algo cpu-radix --input ranks.txt --output ranks.npy --indices "$1" 2>/dev/null
+}
+
+sortbench gen --dist specials --key f32 --n 100000 --output keys.npy
+for options in "--float-order total" "--float-order nan-largest --order desc" "--segments gaps:70"; do
+    read -ra words <<<"$options"
+    sortbench sort --algo cpu-radix --input keys.npy --output sorted.npy --indices order.npy "${words[@]}"
+    expect_exit 0 sortbench verify --input keys.npy --sorted sorted.npy --indices order.npy --stable "${words[@]}"
+    expect_exit 0 sortbench verify --input keys.npy --indices order.npy "${words[@]}"
+    expect_exit 1 sortbench verify --input keys.npy --sorted keys.npy "${words[@]}"
+done
+
+list in.txt 2 1 1
+list out.txt 1 1 2
+indices swapped.npy 2 1 0
+expect_exit 0 sortbench verify --input in.txt --sorted out.txt --indices swapped.npy
+expect_exit 1 sortbench verify --input in.txt --sorted out.txt --indices swapped.npy --stable
+expect_text stdout "ties are out of input order"
+indices unmoved.npy 0 1 2
+expect_exit 1 sortbench verify --input in.txt --sorted out.txt --indices unmoved.npy
+expect_text stdout "has the key 1, but the value of input 0"
+expect_exit 1 sortbench verify --input in.txt --indices swapped.npy --segments rows:2
+expect_text stdout "the index at output 0 is 2, which is outside its segment"
+list short.txt 1 2
+expect_exit 1 sortbench verify --input in.txt --sorted short.txt
+expect_text stdout "2 sorted keys for 3 input keys"
+
+list nans.txt -nan 1
+list last.txt 1 -nan
+expect_exit 1 sortbench verify --input nans.txt --sorted last.txt
+expect_text stdout "it is right under --float-order nan-largest"
+expect_exit 0 sortbench verify --input nans.txt --sorted nans.txt --float-order less
+expect_text stdout "undefined: "
+expect_exit 1 sortbench verify --input nans.txt --sorted nans.txt --float-order less --strict
+
+expect_exit 2 sortbench verify --input keys.npy
+expect_exit 2 sortbench verify --input keys.npy --sorted missing.npy
+expect_exit 2 sortbench verify --input keys.npy --sorted order.npy
+expect_exit 2 sortbench verify --input keys.npy --sorted sorted.npy --bits 0:8

@@ -1,0 +1,143 @@
+/* Holds the oracle against a slow sort that compares real numbers, as the definitions do. */
+#include "harness/verify/oracle.h"
+#include "datasets/key_bits.h"
+#include "harness/verify/values.h"
+
+#include "base/names.h"
+#include "base/random.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_floats(const sb_case *axes, uint64_t a, uint64_t b) {
+    const double x = sb_float_to_double(axes->key, a), y = sb_float_to_double(axes->key, b);
+    const uint64_t sign = sb_layout_of_key(axes->key).sign;
+    const int x_side = a & sign ? -1 : 1, y_side = b & sign ? -1 : 1;
+    if (!isnan(x) && !isnan(y))
+        return x == y && axes->float_order == SB_TOTAL ? COMPARE(x_side, y_side) : COMPARE(x, y);
+    if (axes->float_order >= SB_NAN_LARGEST)
+        return COMPARE(!!isnan(x), !!isnan(y));
+    if (isnan(x) && isnan(y) && x_side == y_side)
+        return x_side * COMPARE(a, b);
+    return isnan(x) ? x_side : -y_side;
+}
+
+static int compare_integers(const sb_case *axes, uint64_t a, uint64_t b) {
+    const unsigned width = 8 * sb_key_bytes(axes->key);
+    const unsigned begin = axes->bits.used ? axes->bits.begin : 0;
+    for (unsigned bit = axes->bits.used ? axes->bits.end : width; bit-- > begin;) {
+        const int order = COMPARE(a >> bit & 1, b >> bit & 1);
+        if (order)
+            return bit == width - 1 && sb_key_is_signed_integer(axes->key) ? -order : order;
+    }
+    return 0;
+}
+
+static int compare_indices(const void *left, const void *right, void *context) {
+    const sb_oracle *oracle = context;
+    const sb_case *axes = &oracle->axes;
+    const uint64_t i = *(const uint64_t *)left, j = *(const uint64_t *)right;
+    const uint64_t a = sb_load_bits(oracle->input.keys, sb_key_bytes(axes->key), i);
+    const uint64_t b = sb_load_bits(oracle->input.keys, sb_key_bytes(axes->key), j);
+    const int order = (sb_key_is_float(axes->key) ? compare_floats : compare_integers)(axes, a, b);
+    return order ? (axes->order == SB_DESCENDING ? -order : order) : COMPARE(i, j);
+}
+
+/* For each output, the input that belongs there, or UINT64_MAX in a gap. */
+static uint64_t *slow_sort(sb_oracle *oracle) {
+    const uint64_t n = oracle->axes.n;
+    uint64_t *sources = test_malloc((n + 1) * sizeof *sources);
+    memset(sources, 0xff, n * sizeof *sources);
+    for (uint64_t r = 0; r < sb_range_count(oracle->segments, n); r++) {
+        const sb_range range = sb_range_at(oracle->segments, n, r);
+        for (uint64_t i = range.begin; i < range.end; i++)
+            sources[i] = i;
+        qsort_r(sources + range.begin, range.end - range.begin, sizeof *sources, compare_indices,
+                oracle);
+    }
+    return sources;
+}
+
+static void expect_right_answer(sb_oracle *oracle) {
+    const sb_case *axes = &oracle->axes;
+    const unsigned key_bytes = sb_key_bytes(axes->key), value_bytes = sb_value_bytes(axes->value);
+    sb_items answer;
+    assert_true(sb_oracle_answer(oracle, axes->float_order, &answer, &(sb_error){0}));
+    uint64_t *sources = slow_sort(oracle);
+    for (uint64_t i = 0; i < axes->n; i++) {
+        if (sources[i] == UINT64_MAX) {
+            assert_int_equal(((const uint8_t *)answer.keys)[i * key_bytes], SB_POISON);
+            continue;
+        }
+        assert_int_equal(sb_load_bits(answer.keys, key_bytes, i),
+                         sb_load_bits(oracle->input.keys, key_bytes, sources[i]));
+        if (value_bytes)
+            assert_int_equal(
+                sb_index_of_value(axes->value, sb_load_bits(answer.values, value_bytes, i)),
+                sources[i]);
+    }
+    test_free(sources);
+}
+
+static sb_case random_case(sb_random *random, uint64_t n) {
+    sb_case axes = {.n = n, .seed = sb_random_next(random)};
+    axes.key = (sb_key)sb_random_below(random, SB_KEY_COUNT);
+    axes.value = (sb_value)sb_random_below(random, SB_VALUE_COUNT);
+    axes.order = (sb_order)sb_random_below(random, SB_ORDER_COUNT);
+    axes.distribution = sb_distribution_at(sb_random_below(random, sb_distribution_count()));
+    axes.segments.form = (sb_segment_form)sb_random_below(random, SB_FORM_FILE);
+    axes.segments.length = 1 + sb_random_below(random, n);
+    if (!sb_key_is_float(axes.key) && sb_random_below(random, 2)) {
+        const uint32_t end = (uint32_t)sb_random_below(random, 8 * sb_key_bytes(axes.key) + 1);
+        axes.bits = (sb_bits){true, (uint32_t)sb_random_below(random, end + 1), end};
+    }
+    return axes;
+}
+
+/* One oracle serves them all, and every float order of each, as it does in a sweep. */
+static void try_cases(int count, uint64_t shortest, uint64_t longest) {
+    sb_random random = {.seed = longest};
+    sb_oracle oracle = {0};
+    sb_error error;
+    for (int i = 0; i < count; i++) {
+        const sb_case axes =
+            random_case(&random, shortest + sb_random_below(&random, longest - shortest));
+        sb_keys keys;
+        sb_segments segments;
+        assert_true(
+            sb_generate_keys(axes.distribution, axes.key, axes.n, axes.seed, &keys, &error));
+        assert_true(sb_generate_segments(axes.segments, axes.n, axes.seed, &segments, &error));
+        assert_true(sb_oracle_load(&oracle, &axes, &keys, &segments, &error));
+        for (int order = 0; order < (sb_key_is_float(axes.key) ? SB_FLOAT_ORDER_COUNT : 1);
+             order++) {
+            oracle.axes.float_order = (sb_float_order)order;
+            expect_right_answer(&oracle);
+        }
+        sb_free_keys(&keys);
+        sb_free_segments(&segments);
+    }
+    sb_oracle_free(&oracle);
+}
+
+static void short_inputs(void **state) {
+    (void)state;
+    try_cases(3000, 0, 200);
+}
+
+static void inputs_for_several_threads(void **state) {
+    (void)state;
+    try_cases(10, 70000, 150000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(short_inputs),
+                                       cmocka_unit_test(inputs_for_several_threads)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
