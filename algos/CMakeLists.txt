@@ -3,26 +3,45 @@ target_include_directories(sb_headers INTERFACE include ${PROJECT_SOURCE_DIR})
 
 file(GLOB kernels CONFIGURE_DEPENDS */*.cu)
 list(FILTER kernels EXCLUDE REGEX "/reference/[^/]*$")
-file(GLOB floor CONFIGURE_DEPENDS reference/copy.cu)
 file(GLOB host_sorts CONFIGURE_DEPENDS cpu/*.c)
 file(GLOB library_sources CONFIGURE_DEPENDS *.c)
-file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c)
 
 add_library(sb_library STATIC ${library_sources})
-add_library(sb_emulated STATIC ${emulator_sources})
-
+target_include_directories(sb_library PRIVATE include ${PROJECT_SOURCE_DIR})
 sortbench_sorts(sb_library HOST library ${host_sorts})
-sortbench_sorts(sb_emulated EMU32 emulated ${kernels} ${floor})
-sortbench_sorts(sb_emulated EMU64 emulated ${kernels} ${floor})
+set_property(SOURCE library.c PROPERTY COMPILE_DEFINITIONS SB_VERSION="${PROJECT_VERSION}")
 if(SORTBENCH_GPU)
   sortbench_sorts(sb_library ${SORTBENCH_GPU} library ${kernels})
-  target_link_libraries(sb_library PUBLIC ${SORTBENCH_GPU_RUNTIME})
+  set_property(SOURCE library.c APPEND PROPERTY COMPILE_DEFINITIONS SB_HAVE_${SORTBENCH_GPU})
+  # The C++ library is named for the sake of callers that link as C.
+  target_link_libraries(sb_library PRIVATE ${SORTBENCH_GPU_RUNTIME} stdc++)
 endif()
-
 sortbench_list(sb_library algos/sorts.h sb_algo sb_library_sorts ${library})
-sortbench_list(sb_emulated algos/sorts.h sb_algo sb_emulated_sorts ${emulated})
-foreach(target sb_library sb_emulated)
-  target_link_libraries(${target} PUBLIC sb_headers)
+
+# The shared library is whatever the public calls draw in from the static one.
+file(CONFIGURE OUTPUT shared.c CONTENT "#include <sortbench/sortbench.h>\n")
+add_library(sb_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/shared.c)
+target_link_libraries(sb_shared PRIVATE sb_library)
+target_link_options(sb_shared PRIVATE
+  LINKER:--undefined=sb_sort LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(sb_shared PROPERTIES
+  EXPORT_NAME sortbench VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(sb_library PROPERTIES EXPORT_NAME static)
+add_library(sortbench::sortbench ALIAS sb_shared)
+add_library(sortbench::static ALIAS sb_library)
+foreach(target sb_library sb_shared)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME sortbench
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 endforeach()
 
-add_subdirectory(reference)
+if(PROJECT_IS_TOP_LEVEL)
+  set(floor ${CMAKE_CURRENT_SOURCE_DIR}/reference/copy.cu)
+  file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c)
+  add_library(sb_emulated STATIC ${emulator_sources})
+  target_link_libraries(sb_emulated PUBLIC sb_headers)
+  sortbench_sorts(sb_emulated EMU32 emulated ${kernels} ${floor})
+  sortbench_sorts(sb_emulated EMU64 emulated ${kernels} ${floor})
+  sortbench_list(sb_emulated algos/sorts.h sb_algo sb_emulated_sorts ${emulated})
+  add_subdirectory(reference)
+endif()

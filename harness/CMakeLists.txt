@@ -17,11 +17,16 @@ if(SORTBENCH_GPU STREQUAL CUDA)
   target_compile_definitions(sb_harness PRIVATE $<$<BOOL:${SORTBENCH_NVTX}>:SB_HAVE_NVTX>)
 endif()
 
-# Static, so that the program can be copied alone to a host that has only a driver.
+# Static where the system has them, so that the program can be copied alone to a host that has
+# only a driver.
+foreach(name jansson csv xxhash gomp)
+  find_library(SORTBENCH_LIB_${name} NAMES lib${name}.a ${name}
+    HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+  list(APPEND libraries ${SORTBENCH_LIB_${name}})
+endforeach()
 target_compile_options(sb_harness PUBLIC $<$<COMPILE_LANGUAGE:C>:-fopenmp>)
 target_link_libraries(sb_harness PUBLIC
-  sb_library sb_emulated sb_references
-  libjansson.a libcsv.a libxxhash.a libgomp.a m ${CMAKE_DL_LIBS})
+  sb_library sb_emulated sb_references ${libraries} m ${CMAKE_DL_LIBS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/commands/*.c)
 list(TRANSFORM commands REPLACE ".*/([^/]*)\\.c$" "sb_\\1_command")
@@ -30,6 +35,3 @@ sortbench_list(sb_harness harness/cli/commands.h sb_command sb_commands ${comman
 add_executable(sortbench cli/main.c)
 target_link_libraries(sortbench PRIVATE sb_harness)
 set_target_properties(sortbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# What the launcher builds: everything but the tests.
-add_custom_target(products DEPENDS sortbench)

@@ -13,7 +13,7 @@ declare -A evidence=(
     [libcmocka-dev]=cmocka.h [jq]=jq [parallel]=parallel [libxml2-utils]=xmllint
     [clang-format]=clang-format [clang-tidy]=clang-tidy [shellcheck]=shellcheck
     [hipcc]=hipcc [git]=git [pkg-config]=pkg-config [dpkg-dev]=dpkg-shlibdeps [file]=file
-    [man-db]=man [python3-venv]=python3
+    [man-db]=man [python3]=python3
 )
 build_packages=(gcc g++ cmake ninja-build libjansson-dev libcsv-dev libxxhash-dev librandom123-dev)
 

@@ -1,5 +1,5 @@
 # Finds the GPU compiler. Sets SORTBENCH_GPU to CUDA, HIP or nothing, SORTBENCH_TOOLKIT to its name
-# and version, and SORTBENCH_GPU_RUNTIME to the target that holds its runtime.
+# and version, and SORTBENCH_GPU_RUNTIME to what links its runtime.
 set(SORTBENCH_GPU "")
 set(SORTBENCH_TOOLKIT none)
 
@@ -26,13 +26,11 @@ if(SORTBENCH_HIP)
   string(REGEX MATCHALL "[0-9]+" version "${version}")
   list(JOIN version . version)
 
-  add_library(sb_hip_runtime INTERFACE IMPORTED GLOBAL)
-  target_include_directories(sb_hip_runtime INTERFACE ${SORTBENCH_HIP_HEADERS})
-  target_compile_definitions(sb_hip_runtime INTERFACE __HIP_PLATFORM_AMD__)
-  target_link_libraries(sb_hip_runtime INTERFACE ${SORTBENCH_HIP_LIBRARY})
+  include_directories(SYSTEM ${SORTBENCH_HIP_HEADERS})
+  add_compile_definitions($<$<COMPILE_LANGUAGE:C>:__HIP_PLATFORM_AMD__>)
   set(SORTBENCH_GPU HIP)
   set(SORTBENCH_TOOLKIT "HIP ${version}")
-  set(SORTBENCH_GPU_RUNTIME sb_hip_runtime)
+  set(SORTBENCH_GPU_RUNTIME ${SORTBENCH_HIP_LIBRARY})
 elseif(SORTBENCH_CUDA)
   if(NOT CMAKE_CUDA_COMPILER) # look again: it may have been installed since
     unset(CMAKE_CUDA_COMPILER CACHE)

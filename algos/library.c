@@ -1,0 +1,108 @@
+/* The calls of sortbench.h: find the sort, vet the problem, and keep a message for each thread. */
+#include <sortbench/sortbench.h>
+
+#include "algos/misuse.h"
+#include "algos/sorts.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#if defined(SB_HAVE_CUDA)
+#include <cuda_runtime_api.h>
+#define TAKE_DEVICE_ERROR() cudaGetErrorString(cudaGetLastError())
+#elif defined(SB_HAVE_HIP)
+#include <hip/hip_runtime_api.h>
+#define TAKE_DEVICE_ERROR() hipGetErrorString(hipGetLastError())
+#else
+#define TAKE_DEVICE_ERROR() "there is no device"
+#endif
+
+static _Thread_local char last_error[512];
+
+__attribute__((format(printf, 1, 2))) static void add_to_error(const char *format, ...) {
+    const size_t used = strlen(last_error);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(last_error + used, sizeof last_error - used, format, arguments);
+    va_end(arguments);
+}
+
+#define FAIL(status, ...) (last_error[0] = '\0', add_to_error(__VA_ARGS__), (sb_status)(status))
+
+static sb_status find_sort(const char *name, const sb_algo **found) {
+    for (const sb_algo *const *algo = sb_library_sorts; *algo; algo++) {
+        if (strcmp((*algo)->name, name) == 0) {
+            *found = *algo;
+            return SB_OK;
+        }
+    }
+    const sb_status status = FAIL(SB_UNSUPPORTED, "no sort '%.64s' in this build, which has", name);
+    for (const sb_algo *const *algo = sb_library_sorts; *algo; algo++)
+        add_to_error(" %s", (*algo)->name);
+    return status;
+}
+
+/* A caller built against a later header is served as long as it leaves the later fields zero. */
+static sb_status check_size(const sb_problem *problem) {
+    if (problem->size < sizeof *problem || problem->size > 16 * sizeof *problem)
+        return FAIL(SB_INVALID, "size is %zu: set it to sizeof(sb_problem)", problem->size);
+    for (size_t i = sizeof *problem; i < problem->size; i++) {
+        if (((const unsigned char *)problem)[i])
+            return FAIL(SB_UNSUPPORTED, "the problem sets a field newer than version " SB_VERSION);
+    }
+    return SB_OK;
+}
+
+static sb_status plan(const char *name, const sb_problem *problem, const sb_algo **algo,
+                      size_t *scratch_bytes) {
+    sb_reason reason;
+    if (!problem)
+        return FAIL(SB_INVALID, "problem is null");
+    sb_status status = check_size(problem);
+    if (status != SB_OK)
+        return status;
+    const char *fault = sb_shape_misuse(problem, &reason);
+    if (fault)
+        return FAIL(SB_INVALID, "%s", fault);
+    status = find_sort(name ? name : "auto", algo);
+    if (status != SB_OK)
+        return status;
+    /* The offsets are out of reach, so one segment may hold every key. */
+    if (sb_refusal(*algo, problem, problem->count, &reason))
+        return FAIL(SB_UNSUPPORTED, "%s %s", (*algo)->name, reason.text);
+    const bool needs_scratch = problem->count > 0 && (*algo)->scratch_bytes;
+    *scratch_bytes = needs_scratch ? (*algo)->scratch_bytes(problem) : 0;
+    return SB_OK;
+}
+
+sb_status sb_scratch_bytes(const char *algorithm, const sb_problem *problem, size_t *bytes) {
+    const sb_algo *algo = NULL;
+    return bytes ? plan(algorithm, problem, &algo, bytes) : FAIL(SB_INVALID, "bytes is null");
+}
+
+sb_status sb_sort(const char *algorithm, const sb_problem *problem) {
+    const sb_algo *algo = NULL;
+    size_t needed = 0;
+    sb_status status = plan(algorithm, problem, &algo, &needed);
+    if (status != SB_OK || problem->count == 0)
+        return status;
+    if (problem->scratch_bytes < needed)
+        return FAIL(SB_SHORT_SCRATCH, "%s needs %zu bytes of scratch, but has %zu", algo->name,
+                    needed, problem->scratch_bytes);
+    sb_reason reason;
+    if (sb_buffer_misuse(problem, needed, &reason))
+        return FAIL(SB_INVALID, "%s", reason.text);
+    status = algo->run(problem);
+    if (status == SB_DEVICE_ERROR)
+        return FAIL(status, "%s could not run: %s", algo->name, TAKE_DEVICE_ERROR());
+    return status == SB_OK ? SB_OK : FAIL(status, "%s cannot take this problem", algo->name);
+}
+
+const char *sb_last_error(void) {
+    return last_error;
+}
+
+const char *sb_version(void) {
+    return SB_VERSION;
+}
