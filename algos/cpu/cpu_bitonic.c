@@ -3,7 +3,7 @@
  * Each merge begins by comparing mirror images, so that all comparators point one way. A comparator
  * that reaches past the end then would never swap, and is left out: no padding is needed. The
  * network is walked depth first, to stay in cache, and each stage is a loop that vectorises. */
-#include "algos/cpu/host_sort.h"
+#include "algos/cpu/host_order.h"
 
 enum { TILE = 2048 };
 
@@ -40,8 +40,9 @@ typedef bits8 bits0; /* never accessed */
                                          uint64_t length, uint64_t half, bool mirror) {            \
         uint64_t middle = half;                                                                    \
         for (uint64_t blocks = length / (2 * half); blocks > 0; blocks--, middle += 2 * half)      \
-            _Pragma("GCC ivdep") for (uint64_t i = 0; i < half; i++) compare_##K##_##V(            \
-                keys, values, mirror ? middle - 1 - i : middle - half + i, middle + i);            \
+            for (uint64_t i = 0; i < half; i++)                                                    \
+                compare_##K##_##V(keys, values, mirror ? middle - 1 - i : middle - half + i,       \
+                                  middle + i);                                                     \
         for (uint64_t i = 0; middle + i < length; i++)                                             \
             compare_##K##_##V(keys, values, mirror ? middle - 1 - i : middle - half + i,           \
                               middle + i);                                                         \

@@ -3,7 +3,7 @@
  * A range that fits the cache is sorted from its lowest digit up, after one read that counts every
  * digit; a digit on which all keys agree costs no pass. A longer range is first split on its
  * highest digit, so that it crosses the memory bus once or twice rather than once a digit. */
-#include "algos/cpu/host_sort.h"
+#include "algos/cpu/host_order.h"
 
 enum {
     DIGIT_BITS = 8,

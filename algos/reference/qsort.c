@@ -1,6 +1,6 @@
 /* The C library's qsort, as a yardstick. It gets the cheapest comparison that there is, of unsigned
  * integers, and pairs as records of a key followed by its value. */
-#include "algos/cpu/host_sort.h"
+#include "algos/cpu/host_order.h"
 
 #include <stdlib.h>
 
@@ -45,7 +45,7 @@ static void sort_pairs(const sb_problem *p, const unsigned char *values, host_sp
 
 static void sort_one_range(const sb_problem *p, host_span in, host_span out, uint64_t length) {
     encode_keys(p, in.keys, out.keys, length);
-    if (p->value == SB_VALUE_NONE)
+    if (!in.values)
         qsort(out.keys, length, sb_key_bytes(p->key), compare[sb_key_bytes(p->key)]);
     else
         sort_pairs(p, in.values, out, length);
