@@ -30,6 +30,12 @@ done
 expect_exit 0 sortbench crossover <(made_up 't = 20000 + n' algos=a,b drift=0 drift_ns=0)
 expect_text stdout 'ties with'
 
+# One odd size makes no crossover, but is not hidden either.
+made_up 't = algo == "a" ? 50000 : n == 4096 ? 47000 : 60000' algos=a,b >records
+expect_exit 0 sortbench crossover records
+expect_text stdout '32 to 2^20           a '
+expect_text stdout '% behind at 4096'
+
 # A shallow crossing has a wide range of doubt.
 found=$(boundaries 't = 100000 * (algo == "a" ? (n / 8192) ^ 0.02 : 1)' algos=a,b ladder=1)
 expect_json "$found" 'length == 1 and .[0].low < 6000 and .[0].high > 12000'

@@ -30,6 +30,9 @@ sb_reign_text sb_reign_words(const sb_reign *reign) {
         sb_extend_label(&words.lead, "up to %.2fx", reign->lead);
     else
         sb_extend_label(&words.lead, "alone");
+    if (reign->lapse_size)
+        sb_extend_label(&words.lead, "; %.0f%% behind at %s", 100 * (reign->lapse - 1),
+                        sb_size_text(reign->lapse_size).text);
     return words;
 }
 

@@ -14,9 +14,9 @@ static const double PRICE_OF_CHANGE = 3.5;
 static const double TIE_BREAK = 1e-3; /* puts a change where the lead changes sign */
 
 /* The gap between two algorithms wanders from size to size by more than their samples show. */
-static const double DEVICE_SCATTER = 0.01, HOST_SCATTER = 0.03, MOST_SCATTER = 0.05;
+static const double DEVICE_SCATTER = 0.01, HOST_SCATTER = 0.03, MOST_SCATTER = 0.03;
 static const double CLOSE_GAP = 0.15;
-static const double QUARTILE_IN_DEVIATIONS = 0.6745;
+static const double TERTILE_IN_DEVIATIONS = 0.43; /* a third of normal values lie this near 0 */
 enum { FEWEST_BENDS = 5 };
 
 typedef struct referee {
@@ -54,7 +54,9 @@ static double measure_scatter(const sb_contest *contest, double *bends) {
     }
     if (count < FEWEST_BENDS)
         return 0;
-    return fmin(sb_median(bends, count) / QUARTILE_IN_DEVIATIONS, MOST_SCATTER);
+    sb_median(bends, count);
+    /* A low quantile, since the larger bends are the steps of real curves. */
+    return fmin(bends[count / 3] / TERTILE_IN_DEVIATIONS, MOST_SCATTER);
 }
 
 /* The same gap, in standard errors. */
@@ -87,16 +89,26 @@ static bool keeps_up(const referee *judge, const sb_curve *rival, const sb_curve
     return true;
 }
 
+static void note_margin(const referee *judge, sb_reign *reign, uint64_t size) {
+    const sb_curve *rival = sb_fastest_at(judge->contest, size, reign->winner);
+    if (!rival)
+        return;
+    const double lead = exp(gap_at(rival, reign->winner, size));
+    reign->lead = fmax(reign->lead, lead);
+    if (deficit(judge, reign->winner, rival, size) > CLEAR && 1 / lead > reign->lapse) {
+        reign->lapse = 1 / lead;
+        reign->lapse_size = size;
+    }
+}
+
 static sb_reign describe_reign(const referee *judge, const sb_curve *winner, size_t first,
                                size_t last) {
     const sb_contest *contest = judge->contest;
     const uint64_t end = contest->sizes[last];
-    sb_reign reign = {winner, contest->sizes[first], end, SB_ENDS_WITH_DATA, end, end, 0, NULL};
-    for (size_t i = first; i <= last; i++) {
-        const sb_curve *rival = sb_fastest_at(contest, contest->sizes[i], winner);
-        if (rival)
-            reign.lead = fmax(reign.lead, exp(gap_at(rival, winner, contest->sizes[i])));
-    }
+    sb_reign reign = {winner,     contest->sizes[first], end, SB_ENDS_WITH_DATA, .low = end,
+                      .high = end};
+    for (size_t i = first; i <= last; i++)
+        note_margin(judge, &reign, contest->sizes[i]);
     for (size_t i = 0; !reign.tied && i < contest->curve_count; i++) {
         const sb_curve *rival = &contest->curves[i];
         if (rival != winner && sb_competes(rival) && keeps_up(judge, rival, winner, first, last))

@@ -19,6 +19,10 @@ typedef struct sb_reign {
     uint64_t low, high;   /* measured sizes between which the data cannot place `to` */
     double lead;          /* the greatest, as the runner-up's time over the winner's; 0 if alone */
     const sb_curve *tied; /* one that is never clearly behind in this range; or null */
+
+    /* The worst size at which it is clearly behind, though by too little to give way; or 0. */
+    uint64_t lapse_size;
+    double lapse; /* its time there, over the fastest's */
 } sb_reign;
 
 typedef struct sb_standings {
