@@ -73,17 +73,16 @@ static void print_element(FILE *page, const char *stem, const char *title) {
 }
 
 static bool open_script(sb_gallery *gallery, const char *name, sb_figure *figure, sb_error *error) {
-    char *copy = strdup(name);
-    if (!copy || !sb_add_name(&gallery->scripts, copy, error)) {
-        free(copy);
+    if (!gallery->store && !(gallery->store = sb_store_create()))
         return SB_OUT_OF_MEMORY(error);
-    }
-    if (asprintf(&figure->path, "%s/%s", gallery->folder, name) < 0)
+    const size_t folder_length = strlen(gallery->folder);
+    char *path = sb_store_allocate(gallery->store, folder_length + strlen(name) + sizeof "/");
+    if (!path)
         return SB_OUT_OF_MEMORY(error);
-    if (!sb_open_output(figure->path, &figure->file, error)) {
-        free(figure->path);
+    stpcpy(stpcpy(stpcpy(path, gallery->folder), "/"), name);
+    if (!sb_add_name(&gallery->scripts, path + folder_length + 1, error) ||
+        !sb_open_output(path, &figure->file, error))
         return false;
-    }
     figure->script = figure->file.stream;
     return true;
 }
@@ -107,9 +106,7 @@ bool sb_begin_figure(sb_gallery *gallery, const char *kind, const char *title, c
 
 bool sb_end_figure(sb_figure *figure, const char *drawing, sb_error *error) {
     fprintf(figure->script, "\n%s\n%s\n%s", sb_opening_gp, drawing, sb_closing_gp);
-    const bool ok = sb_commit_output(&figure->file, error);
-    free(figure->path);
-    return ok;
+    return sb_commit_output(&figure->file, error);
 }
 
 static bool run_in(const char *folder, const char **words, sb_error *error) {
@@ -144,8 +141,7 @@ bool sb_render_gallery(const sb_gallery *gallery, sb_error *error) {
 }
 
 void sb_free_gallery(sb_gallery *gallery) {
-    for (size_t i = 0; i < gallery->scripts.count; i++)
-        free((char *)gallery->scripts.names[i]);
+    sb_store_free(gallery->store);
     free(gallery->scripts.names);
     free(gallery->algos.names);
 }

@@ -5,19 +5,20 @@
 
 #include "base/output_file.h"
 #include "harness/analysis/selection.h"
+#include "harness/records/store.h"
 
 /* Starts zeroed but for the folder and the page. */
 typedef struct sb_gallery {
     const char *folder;
-    FILE *page;          /* gets an HTML element for each figure */
-    sb_name_set algos;   /* those with times; an algorithm's place here is its colour */
-    sb_name_set scripts; /* the file names so far; owned */
+    FILE *page;             /* gets an HTML element for each figure */
+    sb_name_set algos;      /* those with times; an algorithm's place here is its colour */
+    sb_name_set scripts;    /* the file names so far */
+    sb_record_store *store; /* holds those names */
 } sb_gallery;
 
 typedef struct sb_figure {
     FILE *script; /* takes the variables that the template needs */
     sb_output_file file;
-    char *path;
 } sb_figure;
 
 /* `kind` starts the file's name, and `subject` follows both it and `title`. */

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+enum { ROWS_A_MAP = 40 };
+
 typedef struct report {
     const sb_records *records;
     sb_contests by_n, by_length;
@@ -33,7 +35,7 @@ static bool add_maps(report *all, sb_error *error) {
     const sb_contest *end = all->by_n.items + all->by_n.count;
     size_t maps = 0;
     for (const sb_contest *first = all->by_n.items, *next = first; first < end; first = next) {
-        while (next < end && differ_only_in_dist(first, next))
+        while (next < end && next - first < ROWS_A_MAP && differ_only_in_dist(first, next))
             next++;
         if (next - first == 1 && first->size_count == 1)
             continue;
