@@ -14,7 +14,7 @@ set ytics ("" 0) scale 0 noenhanced
 do for [i = 1:rows] { set ytics add (row_name[i] i) }
 
 half(i) = role[i] eq "reference" ? 0.22 : 0.44
-set style fill solid 0.5 border
+set style fill solid 0.4 border
 plot for [i = 1:algos] $ranges \
         using ($2 == i ? $3 : NaN):1:3:4:($1 - half(i)):($1 + half(i)) \
         with boxxyerror linecolor rgb colour(paint[i]) title algo[i], \
