@@ -32,7 +32,7 @@ sb_part_function sb_try_random;
 
 /* Runs the statement that follows for each of an agenda's sample lengths. */
 #define SB_FOR_EACH_SAMPLE(length, agenda)                                                         \
-    for (uint64_t sample = 0, length = 0;                                                          \
+    for (uint64_t sample = 0, (length) = 0;                                                        \
          sample < (agenda)->sample_count && ((length) = (agenda)->samples[sample], true);          \
          sample++)
 

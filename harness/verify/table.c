@@ -12,10 +12,14 @@ typedef struct table {
     const sb_oracle *oracle;
     bool stable;
     sb_items columns[COLUMNS];
-    int column_count;
+    bool has_actual;
     int widths[COLUMNS];
     sb_range rows;
 } table;
+
+static int column_count(const table *t) {
+    return t->has_actual ? COLUMNS : ACTUAL;
+}
 
 static const char *const headings[COLUMNS] = {"input", "expected", "actual"};
 
@@ -58,7 +62,7 @@ static sb_text cell(const table *t, int column, uint64_t row) {
 }
 
 static void measure(table *t) {
-    for (int column = 0; column < t->column_count; column++) {
+    for (int column = 0; column < column_count(t); column++) {
         t->widths[column] = (int)strlen(headings[column]);
         for (uint64_t row = t->rows.begin; row < t->rows.end; row++) {
             const int width = (int)strlen(cell(t, column, row).text);
@@ -71,9 +75,9 @@ static void print_row(FILE *stream, const table *t, int digits, uint64_t row, ui
     if (row > t->rows.begin && range_of(t->oracle, row).end != range_of(t->oracle, row - 1).end)
         fprintf(stream, "    %*s\n", digits, "--");
     fprintf(stream, "    %*" PRIu64, digits, row);
-    for (int column = 0; column < t->column_count; column++)
+    for (int column = 0; column < column_count(t); column++)
         fprintf(stream, "  %*s", t->widths[column], cell(t, column, row).text);
-    const bool marked = t->column_count > ACTUAL && differs(t, row, t->stable || row == position);
+    const bool marked = t->has_actual && differs(t, row, t->stable || row == position);
     fputs(marked ? "  <\n" : "\n", stream);
 }
 
@@ -87,17 +91,19 @@ static sb_range rows_around(uint64_t position, uint64_t n) {
 bool sb_print_table(FILE *stream, sb_oracle *oracle, sb_promise promise, sb_items output,
                     uint64_t position, sb_error *error) {
     const uint64_t n = oracle->axes.n;
+    sb_items expected = {0};
+    if (n == 0 || !sb_oracle_answer(oracle, promise.float_order, &expected, error))
+        return n == 0;
     table t = {.oracle = oracle,
                .stable = promise.stable,
-               .columns = {oracle->input, {0}, output},
-               .column_count = output.keys ? COLUMNS : ACTUAL,
+               .columns = {oracle->input, expected, output},
+               .has_actual = output.keys != NULL,
                .rows = rows_around(position, n)};
-    if (n == 0 || !sb_oracle_answer(oracle, promise.float_order, &t.columns[1], error))
-        return n == 0;
+
     measure(&t);
     const int digits = n < 100 ? 2 : snprintf(NULL, 0, "%" PRIu64, n);
     fprintf(stream, "    %*s", digits, "at");
-    for (int column = 0; column < t.column_count; column++)
+    for (int column = 0; column < column_count(&t); column++)
         fprintf(stream, "  %*s", t.widths[column], headings[column]);
     fputc('\n', stream);
     for (uint64_t row = t.rows.begin; row < t.rows.end; row++)

@@ -130,6 +130,8 @@ static void inspect_buffer(const sb_workspace *workspace, unsigned index, sb_ver
     const sb_buffer *buffer = &workspace->buffers[index];
     const contents c = contents_of(workspace->oracle, index);
     int64_t offset = 0;
+    if (c.width == 0)
+        return;
     if (sb_buffer_breach(buffer, &offset)) {
         const int64_t width = (int64_t)c.width;
         sb_convict(verdict, SB_FLAW_TRESPASS, SB_NOWHERE, "it wrote %s the %s, at %s %" PRId64,
@@ -151,8 +153,7 @@ bool sb_workspace_inspect(sb_workspace *workspace, sb_verdict *verdict, sb_error
     if (!sb_stream_wait(&workspace->queue.device, workspace->queue.stream, error))
         return false;
     for (unsigned i = 0; i < SB_BUFFER_COUNT && verdict->flaw == SB_FLAW_NONE; i++)
-        if (in_use(workspace, i))
-            inspect_buffer(workspace, i, verdict);
+        inspect_buffer(workspace, i, verdict);
     workspace->holds_input = verdict->flaw == SB_FLAW_NONE;
     return true;
 }

@@ -23,7 +23,7 @@ enum Fault {
     copies_gaps,
     write_past_end, /* a tail of three keys is stored as four */
     assumes_alignment,
-    null_values, /* values are stored even when there are none */
+    null_values, /* without values, it stores through their null pointer */
     ignores_launch_failure,
     shared_host_state,
     divergent_barrier,
@@ -148,7 +148,7 @@ inline sb_status run_with(Fault fault, const sb_problem *problem) {
         job.problem.keys_in =
             static_cast<const char *>(problem->keys_in) - uintptr_t(problem->keys_in) % 16;
     if (fault == null_values && problem->value == SB_VALUE_NONE)
-        job.problem.values_out = reinterpret_cast<void *>(alignof(uint64_t));
+        job.problem.keys_out = problem->values_out;
     if (fault != shared_host_state)
         return launch_ranges(job, problem->stream);
     static void *destination; /* set by one call and read by the next, as a careless wrapper does */
@@ -164,7 +164,7 @@ sb_status run(const sb_problem *problem) {
 }
 
 template <Fault fault>
-constexpr sb_algo sort(const char *name) {
+constexpr sb_algo sort(const char *name) noexcept {
     const bool segmented = fault == none || (fault >= grid_of_65535 && fault <= copies_gaps);
     sb_algo algo = describe(name, run<fault>);
     algo.keys |= SB_BIT(SB_F16);

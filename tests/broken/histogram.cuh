@@ -50,7 +50,7 @@ sb_status run(const sb_problem *problem) {
 }
 
 template <Fault fault>
-constexpr sb_algo sort(const char *name) {
+constexpr sb_algo sort(const char *name) noexcept {
     sb_algo algo = describe(name, run<fault>);
     algo.keys = SB_BIT(SB_U8);
     algo.values = SB_BIT(SB_VALUE_NONE);

@@ -93,7 +93,7 @@ sb_status run(const sb_problem *problem) {
 }
 
 template <Fault fault>
-constexpr sb_algo sort(const char *name) {
+constexpr sb_algo sort(const char *name) noexcept {
     sb_algo algo = describe(name, run<fault>);
     algo.max_length = most_keys;
     return algo;

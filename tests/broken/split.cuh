@@ -115,7 +115,7 @@ sb_status run(const sb_problem *problem) {
 }
 
 template <Fault fault>
-constexpr sb_algo sort(const char *name) {
+constexpr sb_algo sort(const char *name) noexcept {
     sb_algo algo = describe(name, run<fault>);
     algo.keys = SB_BIT(SB_U32) | SB_BIT(SB_I32) | (fault == mask_overflows ? SB_BIT(SB_U64) : 0);
     algo.max_length = fault == places_of_12_bits ? 1 << 13 : 1 << 9;

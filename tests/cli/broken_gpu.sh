@@ -5,7 +5,7 @@ source "$(dirname "$0")/../harness.sh"
 # shellcheck source=tests/broken/expect.sh
 source "$root/tests/broken/expect.sh"
 
-sortbench list devices >devices
-grep -qE '^(cuda|hip):' devices || skip "no GPU"
+expect_exit 0 sortbench list devices
+grep -qE '^(cuda|hip):' stdout || skip "no GPU"
 expect_caught 'all|gpu'
 expect_exit 0 sortbench check --algo "$(sortbench list algos | awk '$3 == "contender" {print $1}' | paste -sd,)"

@@ -53,6 +53,7 @@ void sb_try_random(sb_agenda *agenda) {
             probe.axes.seed = sb_roll(agenda, UINT32_MAX);
             vary_shape(agenda, &probe.axes);
         }
+        agenda->tried_count = 0; /* a file is tried again and again */
         vary_conditions(agenda, &probe);
         sb_insist(agenda, probe);
     }
