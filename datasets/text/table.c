@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct search {
     const sb_file_bytes *text;
@@ -44,29 +45,30 @@ static sb_row_step find_named_header(const sb_row *row, void *context, sb_error 
     return (s->rows_seen += row->filled > 0) < SB_SAMPLED_ROWS ? SB_NEXT_ROW : SB_ENOUGH_ROWS;
 }
 
-static bool could_be_data(const sb_row *row, const sb_table *table) {
-    const char *key = table->column < row->count ? row->cells[table->column] : "";
-    if (sb_looks_like_data(key))
-        return true;
-    if (row->count != table->width)
-        return false;
-    /* An empty cell is a missing key, unless its row is a title padded to the table's width. */
-    const bool below_header = row->filled > 0 && table->header_line && table->named_width > 1;
-    return sb_row_has_number(row) || (!*key && (table->width == 1 || below_header));
+/* An empty or spoiled key, such as "about 5", must not pass for the header's second line. */
+static bool could_be_bad_key(const char *key, const sb_table *table) {
+    const char *last_word = strrchr(key, ' ');
+    if (!*key)
+        return table->header_line || table->width == 1;
+    return table->header_line && last_word && sb_is_numeral(last_word + 1);
 }
 
-/* With no name to look for, the data starts at the first row that could be data, and the header
- * is the last row of the table's width above that. */
+/* With no name to look for, the header is the last row of the table's width above the first
+ * number, and the data starts below it. */
 static sb_row_step find_first_data(const sb_row *row, void *context, sb_error *error) {
     (void)error;
     search *s = context;
     sb_table *table = s->table;
-    if (could_be_data(row, table)) {
-        table->first_line = row->line;
+    const char *key = table->column < row->count ? row->cells[table->column] : "";
+    const bool full = row->count == table->width;
+    if (sb_looks_like_data(key) || (full && sb_row_has_number(row)))
         return SB_ENOUGH_ROWS;
-    }
-    if (row->filled > 0 && row->count == table->width)
+    if (full && could_be_bad_key(key, table))
+        return SB_NEXT_ROW;
+    if (full && row->filled > 0)
         take_header(s, row);
+    else if (row->filled > 0)
+        table->first_line = row->line + 1;
     return SB_NEXT_ROW;
 }
 
@@ -118,6 +120,8 @@ static size_t column_number(const char *column, size_t width) {
 
 bool sb_find_table(const sb_file_bytes *text, const sb_key_source *source, sb_table *table,
                    sb_error *error) {
+    if (text->size == 0)
+        return SB_BAD_FILE(error, text, "holds no keys");
     const char *column = source->column;
     const sb_grid grid = sb_guess_grid(text, source);
     *table =

@@ -76,6 +76,8 @@ TEST(columns_need_no_name) {
     static const example examples[] = {
         {"3\n1\n2", NULL, NULL, "3 1 2"},
         {"A title\n\nkey\n3\n1\n", NULL, NULL, "3 1"},
+        {"A title\n\"\"\nof 2024\nkey\n3\n4\n", NULL, NULL, "3 4"},
+        {",a\n0,5\n1,6\n", "1", NULL, "0 1"},
         {"3,\n1,\n", NULL, NULL, "3 1"},
         {"1,5\n2,6\n", "2", NULL, "5 6"},
         {"a,b\n1,5\n2,6\n", "1", NULL, "1 2"},
@@ -130,6 +132,8 @@ TEST(doubt_is_refused_with_its_place) {
         {"a,b\n\"x\ny\",1\nz,1O\n", "b", NULL, "line 4, column 2: '1O' is not a number"},
         {"1O\n2\n", NULL, NULL, "line 1, column 1: '1O'"},
         {"key\nN/A\n2\n", NULL, "f32", "line 2, column 1: 'N/A'"},
+        {"key\nabout 5\n2\n3\n", NULL, NULL, "line 2, column 1: 'about 5'"},
+        {"", "a", NULL, "holds no keys"},
         {"0x10\n", NULL, "f32", "is not a number"},
         {"a,b\n1,\n", "b", "i32", "line 2, column 2: '' is an empty cell"},
         {"1.5\n", NULL, "i32", "not a whole number"},
