@@ -10,20 +10,17 @@
 namespace sb::SB_TARGET {
 namespace {
 
-constexpr uint64_t longest_always_thin = 128;
-constexpr uint64_t longest_thin = 2048;
-constexpr uint64_t most_keys_thin = 1 << 17;
-constexpr uint64_t path_limits[] = {longest_always_thin, longest_thin, 0};
+constexpr uint64_t fewest_keys_to_fill = 1 << 17;
+constexpr uint64_t longest_for_one_warp = vector_items * min_warp_size;
+constexpr uint64_t path_limits[] = {longest_for_one_warp, 4 * 256, 8 * 512, 0};
 
 sb_status run(const sb_problem *problem) {
     const Rows rows = Rows::of(*problem);
-    if (TUNE(B, 0) == 8 && rows.length <= 4096)
+    const bool thin = rows.keys < fewest_keys_to_fill || rows.length <= longest_for_one_warp;
+    if (thin && rows.length <= path_limits[1])
+        return launch_network<Bitonic, 4, 256>(*problem);
+    if (thin && rows.length <= path_limits[2])
         return launch_network<Bitonic, 8, 512>(*problem);
-    if (TUNE(B, 0) == 16)
-        return launch_network<Bitonic, 16, 512>(*problem);
-    if (rows.length <= longest_always_thin ||
-        (rows.length <= longest_thin && rows.keys <= most_keys_thin))
-        return launch_network<Bitonic, 4, longest_thin / 4>(*problem);
     return launch_network<Bitonic, 16, 512>(*problem);
 }
 

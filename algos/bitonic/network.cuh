@@ -2,7 +2,7 @@
  * each item with its mirror image, then halves the stride down to one.
  *
  * The short strides, which every merge has, stay within a thread and cost one instruction an item.
- * The loops over the longer ones are left rolled, so one small kernel serves every team size. */
+ * A team's size is known only at run time, so one kernel serves every length up to its limit. */
 #ifndef SB_ALGOS_BITONIC_NETWORK_CUH
 #define SB_ALGOS_BITONIC_NETWORK_CUH
 
@@ -14,23 +14,33 @@ struct Bitonic {
     template <class T, int Count, class Team>
     SB_DEVICE static void sort(Array<T, Count> &items, const Team &team) {
         sort_within<Count>(items);
-        SB_NO_UNROLL
-        for (int half = 1; half < team.size; half *= 2) {
-            const auto theirs = team.from_partner(items, 2 * half - 1);
-            const bool low = (team.rank & half) == 0;
-            repeat<Count>([&](int i) { items[i] = keep(low, items[i], theirs[Count - 1 - i]); });
-            finish_merge(items, team, half / 2);
+        int half = 1;
+        if constexpr (unrolled<T, Count>) {
+            SB_UNROLL
+            for (; half < min_warp_size; half *= 2) {
+                if (half == team.size)
+                    return;
+                merge(items, team, half);
+            }
+        }
+        if constexpr (Team::spans_warps || !unrolled<T, Count>) {
+            SB_NO_UNROLL
+            for (; half < team.size; half *= 2)
+                merge(items, team, half);
         }
     }
 
     /* The strides of a merge from `threads` threads apart down to one item apart. */
     template <class T, int Count, class Team>
     SB_DEVICE static void finish_merge(Array<T, Count> &items, const Team &team, int threads) {
+        constexpr int longest_unrolled = unrolled<T, Count> ? min_warp_size / 2 : 0;
         SB_NO_UNROLL
-        for (; threads > 0; threads /= 2) {
-            const auto theirs = team.from_partner(items, threads);
-            const bool low = (team.rank & threads) == 0;
-            repeat<Count>([&](int i) { items[i] = keep(low, items[i], theirs[i]); });
+        for (int stride = threads; stride > longest_unrolled; stride /= 2)
+            compare_across(items, team, stride);
+        SB_UNROLL
+        for (int stride = longest_unrolled; stride > 0; stride /= 2) {
+            if (stride <= threads)
+                compare_across(items, team, stride);
         }
         halve_within<Count / 2>(items);
     }
@@ -53,6 +63,26 @@ struct Bitonic {
     }
 
   private:
+    /* With few words a thread, a loop's branches would cost as much as the stage inside it. */
+    template <class T, int Count>
+    static constexpr bool unrolled = Count * sizeof(T) <= 48;
+
+    /* Merges pairs of sorted runs of `half` threads each. */
+    template <class T, int Count, class Team>
+    SB_DEVICE static void merge(Array<T, Count> &items, const Team &team, int half) {
+        const auto theirs = team.from_partner(items, 2 * half - 1);
+        const bool low = (team.rank & half) == 0;
+        repeat<Count>([&](int i) { items[i] = keep(low, items[i], theirs[Count - 1 - i]); });
+        finish_merge(items, team, half / 2);
+    }
+
+    template <class T, int Count, class Team>
+    SB_DEVICE static void compare_across(Array<T, Count> &items, const Team &team, int stride) {
+        const auto theirs = team.from_partner(items, stride);
+        const bool low = (team.rank & stride) == 0;
+        repeat<Count>([&](int i) { items[i] = keep(low, items[i], theirs[i]); });
+    }
+
     template <int Run, class T, int Count>
     SB_DEVICE static void sort_within(Array<T, Count> &items) {
         if constexpr (Run > 1) {

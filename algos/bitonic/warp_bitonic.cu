@@ -14,7 +14,7 @@ sb_status run(const sb_problem *problem) {
     const uint64_t length = Rows::of(*problem).length;
     if (length <= path_limits[0])
         return launch_network<Bitonic, 4, lanes>(*problem);
-    if (length <= path_limits[1] && TUNE(W8, 1))
+    if (length <= path_limits[1])
         return launch_network<Bitonic, 8, lanes>(*problem);
     if (length <= path_limits[2])
         return launch_network<Bitonic, 16, lanes>(*problem);

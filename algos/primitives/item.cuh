@@ -54,6 +54,11 @@ SB_DEVICE auto with_tags(const Array<Key, Count> &keys, const Array<Tag, Count> 
     return generate<Count>([&](int i) { return Tagged<Key, Tag>{keys[i], tags[i]}; });
 }
 
+template <class Key, int Count>
+SB_DEVICE auto keys_of(const Array<Key, Count> &untagged) {
+    return untagged;
+}
+
 template <class Key, class Tag, int Count>
 SB_DEVICE auto keys_of(const Array<Tagged<Key, Tag>, Count> &items) {
     return generate<Count>([&](int i) { return items[i].key; });

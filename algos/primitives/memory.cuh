@@ -18,6 +18,15 @@ SB_DEVICE void with_stored_type(int bytes, Access access) {
     access(Word{});
 }
 
+/* Calls access(Value{}), unless there are no values. */
+template <class Access>
+SB_DEVICE void with_value_type(int bytes, Access access) {
+    if (bytes == sizeof(uint32_t))
+        access(uint32_t{});
+    else if (bytes == sizeof(uint64_t))
+        access(uint64_t{});
+}
+
 /* A narrow key takes the top of its word. */
 template <class Word, class Stored>
 SB_DEVICE Word widen(Stored key) {
@@ -99,10 +108,9 @@ struct Share {
         return load(buffer, sizeof(Value), ~Value{0});
     }
 
-    /* Gives each position the element of `from` that its index names. */
+    /* Gives each position the element of `source` that its index names. */
     template <class Element>
-    SB_DEVICE void gather(const void *from, void *to, const Array<uint32_t, Count> &indices) const {
-        const Element *source = static_cast<const Element *>(from) + range.begin;
+    SB_DEVICE void gather(const Element *source, void *to, const Array<uint32_t, Count> &indices) const {
         using Word = std::conditional_t<sizeof(Element) == 8, uint64_t, uint32_t>;
         store(to, sizeof(Element), generate<Count>([&](int i) {
                   return has(i) ? widen<Word>(source[indices[i]]) : 0;
@@ -115,7 +123,7 @@ struct Share {
 
     template <class Element, class Buffer>
     SB_DEVICE Element *start(Buffer *buffer) const {
-        return static_cast<Element *>(buffer) + range.begin + first;
+        return in_global_memory(static_cast<Element *>(buffer)) + range.begin + first;
     }
 };
 

@@ -13,43 +13,64 @@ namespace sb::SB_TARGET {
 
 using Position = uint32_t;
 
+inline bool needs_tags(const sb_problem &problem) {
+    return problem.value != SB_VALUE_NONE || unlike_keys_tie(problem);
+}
+
 /* Calls sort(Key{}, Tag{}). */
 template <class Sort>
 sb_status with_network_words(const sb_problem &problem, Sort sort) {
-    const bool tagged = problem.value != SB_VALUE_NONE || unlike_keys_tie(problem);
+    const bool tagged = needs_tags(problem);
     return with_key_word(
         problem, [&](auto key) { return tagged ? sort(key, Position{}) : sort(key, NoValue{}); });
 }
 
+/* A thread's share of the input as items, whose tags count from key `origin`. */
+template <class Tag, class Key, class Team>
+SB_DEVICE auto load_items(const Job<Key> &job, const Team &team, Range range, uint64_t origin) {
+    constexpr int count = Team::items;
+    const auto share = team.share_of(range);
+    auto keys = share.load_keys(job.in.keys, job.codec);
+    if constexpr (is_value<Tag>) {
+        prefetch_range(job.in.values, job.value_bytes, range, team.rank, team.size);
+        if (job.codec.lossy)
+            keys = generate<count>(
+                [&](int i) { return share.has(i) ? job.codec.compared(keys[i]) : ~Key{0}; });
+        const auto first = Position(range.begin - origin);
+        return with_tags(keys,
+                         generate<count>([&](int i) { return first + Position(share.position(i)); }));
+    } else {
+        return keys;
+    }
+}
+
+/* Writes a team's sorted items to a range of the output. */
+template <class Key, class Team, class T, int Count>
+SB_DEVICE void store_items(const Job<Key> &job, const Team &team, Range range, uint64_t origin,
+                           const Array<T, Count> &items) {
+    const auto share = team.share_of(range);
+    if constexpr (std::is_same_v<T, Key>) {
+        share.store_keys(job.out.keys, job.codec, team.transpose(items));
+    } else {
+        const auto tags = team.transpose(tags_of(items));
+        const auto gather = [&](auto element, const void *from, void *to) {
+            share.gather(static_cast<const decltype(element) *>(from) + origin, to, tags);
+        };
+        if (job.codec.lossy)
+            with_stored_type<Key>(job.codec.bytes,
+                                  [&](auto stored) { gather(stored, job.in.keys, job.out.keys); });
+        else
+            share.store_keys(job.out.keys, job.codec, team.transpose(keys_of(items)));
+        with_value_type(job.value_bytes,
+                        [&](auto value) { gather(value, job.in.values, job.out.values); });
+    }
+}
+
 template <class Network, class Tag, class Key, class Team>
 SB_DEVICE void sort_range(const Job<Key> &job, const Team &team, Range range) {
-    const KeyCodec<Key> &codec = job.codec;
-    const auto share = team.share_of(range);
-    auto keys = share.load_keys(job.in.keys, codec);
-    if constexpr (!is_value<Tag>) {
-        Network::sort(keys, team);
-        share.store_keys(job.out.keys, codec, team.transpose(keys));
-    } else {
-        constexpr int count = Team::items;
-        prefetch_range(job.in.values, job.value_bytes, range, team.rank, team.size);
-        if (codec.lossy)
-            keys = generate<count>(
-                [&](int i) { return share.has(i) ? codec.compared(keys[i]) : ~Key{0}; });
-        auto items = with_tags(keys, generate<count>([&](int i) { return Position(share.position(i)); }));
-        Network::sort(items, team);
-
-        const auto origins = team.transpose(tags_of(items));
-        if (codec.lossy)
-            with_stored_type<Key>(codec.bytes, [&](auto stored) {
-                share.template gather<decltype(stored)>(job.in.keys, job.out.keys, origins);
-            });
-        else
-            share.store_keys(job.out.keys, codec, team.transpose(keys_of(items)));
-        if (job.value_bytes == sizeof(uint32_t))
-            share.template gather<uint32_t>(job.in.values, job.out.values, origins);
-        else if (job.value_bytes == sizeof(uint64_t))
-            share.template gather<uint64_t>(job.in.values, job.out.values, origins);
-    }
+    auto items = load_items<Tag>(job, team, range, range.begin);
+    Network::sort(items, team);
+    store_items(job, team, range, range.begin, items);
 }
 
 /* Short rows share a block of this many threads. */

@@ -17,6 +17,15 @@ SB_DEVICE T warp_inclusive_sum(T value) {
     return value;
 }
 
+/* Every lane gets the sum over its aligned group of Lanes. */
+template <int Lanes, class T>
+SB_DEVICE T group_sum(T value) {
+    SB_UNROLL
+    for (int mask = 1; mask < Lanes; mask *= 2)
+        value += shuffle_xor(value, mask);
+    return value;
+}
+
 /* Over the first Threads threads; the whole block calls it, as it holds one barrier. Another
  * barrier must pass before the next call. */
 template <class T, int Threads>

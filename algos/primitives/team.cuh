@@ -15,6 +15,7 @@ constexpr int vector_items = 4;
 template <int Count, int MaxSize>
 struct Team {
     static constexpr int items = Count;
+    static constexpr int max_size = MaxSize;
     static constexpr bool spans_warps = MaxSize > min_warp_size;
 
     int size;

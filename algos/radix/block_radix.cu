@@ -66,7 +66,7 @@ sb_status run(const sb_problem *problem) {
         return SB_OK;
     if (rows.length <= path_limits[0])
         return launch_rows<2>(*problem, rows);
-    if (rows.length <= path_limits[1] && TUNE(R8, 1))
+    if (rows.length <= path_limits[1])
         return launch_rows<8>(*problem, rows);
     return rows.length <= 16 * max_threads ? launch_rows<16>(*problem, rows) : SB_UNSUPPORTED;
 }

@@ -7,6 +7,18 @@
 #include "algos/radix/sweep.cuh"
 #include "algos/sorts.h"
 
+#ifndef X_W
+#define X_W (is_value<Value> ? 4 : 8)
+#endif
+#ifndef X_LATE
+#define X_LATE 0
+#endif
+#ifndef X_PF
+#define X_PF 0
+#endif
+#ifndef X_NAME
+#define X_NAME "onesweep"
+#endif
 namespace sb::SB_TARGET {
 namespace {
 
@@ -138,44 +150,77 @@ SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
     return 0;
 }
 
+/* A tile that needs this pass, or none if `passes` is empty. */
+struct Assignment {
+    SpanTile tile;
+    uint32_t number, passes;
+};
+
+SB_DEVICE Assignment draw_tile(const Tiles &tiles, int pass) {
+    const Sweep &sweep = tiles.sweep;
+    const uint32_t count = tiles.count();
+    for (;;) {
+        const uint32_t number = atomic_add(&sweep.tickets[pass], 1);
+        if (number >= count)
+            return {};
+        const SpanTile tile = tiles[number];
+        /* If no digit differs, the first pass serves as a copy. */
+        const uint32_t passes = greater(sweep.summary(tile.span)[sweep.passes * radix], 1);
+        if (passes >> pass & 1)
+            return {tile, number, passes};
+        if (tile.span_length == sweep.rows.keys)
+            return {};
+    }
+}
+
 template <class Key, class Value>
 struct SweepShared {
     TilePass<Key, Value, uint32_t> pass;
     BlockScan<uint32_t, radix> scan;
-    uint32_t ticket;
+    Assignment next;
 };
 
 template <class Key, class Value>
-SB_DEVICE void sweep_tile(const Job<Key> &job, const Tiles &tiles, uint32_t number, int pass,
+SB_DEVICE void sweep_tile(const Job<Key> &job, const Tiles &tiles, int pass,
                           SweepShared<Key, Value> &shared) {
     const Sweep &sweep = tiles.sweep;
-    const SpanTile tile = tiles[number];
-    const uint32_t *summary = sweep.summary(tile.span);
-    /* If no digit differs, the first pass serves as a copy. */
-    const uint32_t needed = greater(summary[sweep.passes * radix], 1);
-    if (!(needed >> pass & 1))
-        return;
-    const int step = count_ones(needed & ((1U << pass) - 1));
-
+    const Assignment own = shared.next;
+    const int step = count_ones(own.passes & ((1U << pass) - 1));
+    const Route route(job, sweep.spare, step, count_ones(own.passes));
     const int digit = thread_index();
+
     uint32_t position = 0;
-    if (tile.index == 0)
-        position = shared.scan.exclusive_sum(digit < radix ? summary[pass * radix + digit] : 0);
+    if (own.tile.index == 0)
+        position = shared.scan.exclusive_sum(
+            digit < radix ? sweep.summary(own.tile.span)[pass * radix + digit] : 0);
     const auto announce = [&](uint32_t count) {
-        store_relaxed(tiles.progress(step, number) + digit,
-                      count + (tile.index == 0 ? total_mark + position : own_mark));
-        tiles.progress(step + 1, number)[digit] = 0;
+        store_relaxed(tiles.progress(step, own.number) + digit,
+                      count + (own.tile.index == 0 ? total_mark + position : own_mark));
+        tiles.progress(step + 1, own.number)[digit] = 0;
     };
     const auto locate = [&](uint32_t count) {
-        if (tile.index > 0) {
-            uint32_t *word = tiles.progress(step, number) + digit;
-            position = look_back<is_value<Value> ? 4 : 8>(word, tile.index);
+        if (own.tile.index > 0) {
+            uint32_t *word = tiles.progress(step, own.number) + digit;
+            position = look_back<X_W>(word, own.tile.index);
             store_relaxed(word, total_mark + position + count);
         }
         return position;
     };
-    shared.pass.scatter(Route(job, sweep.spare, step, count_ones(needed)), job.codec,
-                        Digit(job.codec, pass), tiles.range(tile), tile.span_begin, announce, locate);
+    const Range range = tiles.range(own.tile);
+#if X_PF
+    /* Whichever block draws the tile this far ahead will find it in L2. */
+    const uint32_t ahead = own.tile.index + block_count() / X_PF;
+    if (ahead < sweep.tiles_in(own.tile.span_length))
+        prefetch_range(route.from.keys, job.codec.bytes,
+                       tiles.range({own.tile.span_begin, own.tile.span_length, 0, ahead}),
+                       thread_index(), block_size());
+#endif
+    shared.pass.scatter(route, job.codec, Digit(job.codec, pass), range, own.tile.span_begin,
+                        announce, locate, [&] { if (!X_LATE) shared.next = draw_tile(tiles, pass); });
+    if (X_LATE) {
+        if (thread_index() == 0) shared.next = draw_tile(tiles, pass);
+        sync_block();
+    }
 }
 
 template <class Value, class Key, class Shape = TileShape<Key, Value>>
@@ -184,19 +229,13 @@ void sweep_tiles(Job<Key> job, Tiles tiles, int pass) {
     static_assert(own_mark + Shape::keys < total_mark);
     auto &shared = *shared_memory<SweepShared<Key, Value>>();
     follow_previous_launch();
-    const uint32_t count = tiles.count();
-    if (block_index() >= count)
+    if (block_index() >= tiles.count())
         return;
-    for (;;) {
-        if (thread_index() == 0)
-            shared.ticket = atomic_add(&tiles.sweep.tickets[pass], 1);
-        sync_block();
-        const uint32_t number = shared.ticket;
-        sync_block();
-        if (number >= count)
-            return;
-        sweep_tile(job, tiles, number, pass, shared);
-    }
+    if (thread_index() == 0)
+        shared.next = draw_tile(tiles, pass);
+    sync_block();
+    while (shared.next.passes)
+        sweep_tile(job, tiles, pass, shared);
 }
 
 template <class Key, class Value>
@@ -204,11 +243,12 @@ sb_status sort(const sb_problem &problem, const Sweep &sweep) {
     using Shape = TileShape<Key, Value>;
     int sms = 0;
     SB_TRY(multiprocessor_count(&sms));
+    if (TUNE(SKIP, 0)) return SB_OK;
     const uint32_t blocks = lesser(sweep.most_tiles, uint32_t(sms) * Shape::blocks_per_sm);
     const Job<Key> job(problem);
     const Tiles tiles(sweep);
     SB_TRY(launch(summarise_spans<Key>,
-                  {problem.stream, blocks, summary_threads, sweep.summary_words() * sizeof(uint32_t), bool(TUNE(PDL, 1))},
+                  {problem.stream, lesser(sweep.most_tiles, 2 * uint32_t(sms)), summary_threads, sweep.summary_words() * sizeof(uint32_t), bool(TUNE(PDL, 1))},
                   job, tiles));
     for (int pass = 0; pass < sweep.passes; pass++)
         SB_TRY(launch(sweep_tiles<Value, Key>,
@@ -252,7 +292,7 @@ sb_status sort_spans(const sb_problem &problem, const Sweep &sweep) {
 
 SB_SORT(onesweep) = {
     SB_SORT_HEADER,
-    .name = "onesweep",
+    .name = X_NAME,
     .summary = "A radix sort that moves the keys once a digit, skipping constant digits",
     .keys = SB_ALL_KEYS,
     .values = SB_ALL_VALUES,

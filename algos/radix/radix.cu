@@ -1,9 +1,9 @@
 /* A stable radix sort in which no block ever waits for another (Satish, Harris and Garland, 2009).
  *
- * Each block of a persistent grid owns one stretch of tiles. For each digit, the blocks count
- * their stretches, a scan turns the counts into destinations, and the blocks scatter their tiles.
- * With few blocks the counts are tiny, whatever the input's size; the price is reading the keys
- * twice a pass. */
+ * For each digit, a persistent grid counts it, each block in one stretch of tiles; a scan over the
+ * few stretches turns the counts into destinations; and a block for each tile scatters it. As
+ * neighbouring tiles scatter at the same time, the ends of their runs meet in L2. The price of
+ * never waiting is to read the keys twice a pass. */
 #include "algos/primitives/scratch.cuh"
 #include "algos/radix/tile_pass.cuh"
 #include "algos/sorts.h"
@@ -20,45 +20,47 @@ constexpr uint64_t longest_for_a_warp = 256;
 constexpr uint64_t longest_for_a_block = 8192;
 constexpr uint64_t path_limits[] = {longest_for_a_warp, longest_for_a_block, 0};
 
-/* A row for each digit, a column for each stretch, and a last column for the digit's total. */
+/* Each table has a row of `radix` cells for each stretch or tile. */
 struct Counts {
-    uint64_t *cells;
-    uint32_t stretches;
+    Rows tiles;
+    uint32_t stretches, tiles_a_stretch;
+    uint64_t *by_stretch;     /* after the scan: in this stretch and those before it */
+    uint32_t *within_stretch; /* in this tile and those before it in its stretch */
 
-    SB_DEVICE uint64_t &at(uint32_t digit, uint32_t stretch) const {
-        return cells[digit * (stretches + 1) + stretch];
+    SB_DEVICE uint64_t total(int digit) const { return by_stretch[(stretches - 1) * radix + unsigned(digit)]; }
+
+    SB_DEVICE uint64_t before(uint32_t tile, int digit) const {
+        const uint32_t stretch = tile / tiles_a_stretch;
+        return (stretch ? by_stretch[(stretch - 1) * radix + unsigned(digit)] : 0) +
+               (tile % tiles_a_stretch ? within_stretch[uint64_t{tile - 1} * radix + unsigned(digit)] : 0);
     }
 };
 
-template <int TileKeys, class Visit>
-SB_DEVICE void for_each_own_tile(Rows stretches, Visit visit) {
-    const uint64_t begin = stretches.begin(block_index());
-    const uint64_t end = begin + stretches.length_of(block_index());
-    const auto tile_at = [&](uint64_t first) {
-        return Range{lesser(first, end), int(lesser(end - lesser(first, end), TileKeys))};
-    };
-    for (uint64_t first = begin; first < end; first += TileKeys)
-        visit(tile_at(first), tile_at(first + TileKeys));
-}
-
 constexpr int count_threads = 1024;
-constexpr int count_items = 8;
+constexpr int count_items = divide_up(largest_tile, count_threads);
 
 template <class Key>
 SB_KERNEL(count_threads, 2)
-void count_digits(KeyCodec<Key> codec, Route route, int pass, Rows stretches, Counts counts) {
+void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
     uint32_t *histogram = shared_memory<uint32_t>();
-    if (thread_index() < radix)
-        histogram[thread_index()] = 0;
-    sync_block();
+    const auto digit = unsigned(thread_index());
+    if (digit < radix)
+        histogram[digit] = 0;
     follow_previous_launch();
-    for_each_own_tile<count_threads * count_items>(stretches, [&](Range tile, Range /*next*/) {
-        const auto share = warp_share_of<count_items>(tile);
-        tally(histogram, Digit(codec, pass).of(route.load_keys(share, codec), codec), share);
-    });
-    sync_block();
-    if (thread_index() < radix)
-        counts.at(uint32_t(thread_index()), block_index()) = histogram[thread_index()];
+    const uint64_t first = uint64_t{block_index()} * counts.tiles_a_stretch;
+    for (uint64_t tile = first; tile < first + counts.tiles_a_stretch; tile++) {
+        const auto share = warp_share_of<count_items>(counts.tiles.range(tile));
+        if (share.range.length == 0)
+            break;
+        const auto keys = route.load_keys(share, codec);
+        if (digit < radix && tile > first)
+            counts.within_stretch[(tile - 1) * radix + digit] = histogram[digit];
+        sync_block();
+        tally(histogram, Digit(codec, pass).of(keys, codec), share);
+        sync_block();
+    }
+    if (digit < radix)
+        counts.by_stretch[block_index() * radix + digit] = histogram[digit];
 }
 
 using StretchScan = BlockScan<uint64_t, most_stretches>;
@@ -67,12 +69,11 @@ using StretchScan = BlockScan<uint64_t, most_stretches>;
 SB_KERNEL(most_stretches, 1) void scan_counts(Counts counts) {
     follow_previous_launch();
     const auto stretch = uint32_t(thread_index());
-    const uint64_t count = stretch < counts.stretches ? counts.at(block_index(), stretch) : 0;
+    const uint32_t cell = stretch * radix + block_index();
+    const uint64_t count = stretch < counts.stretches ? counts.by_stretch[cell] : 0;
     const uint64_t before = shared_memory<StretchScan>()->exclusive_sum(count);
     if (stretch < counts.stretches)
-        counts.at(block_index(), stretch) = before;
-    if (stretch == counts.stretches - 1)
-        counts.at(block_index(), counts.stretches) = before + count;
+        counts.by_stretch[cell] = before + count;
 }
 
 template <class Key, class Value>
@@ -83,32 +84,33 @@ struct ScatterShared {
 
 template <class Value, class Key, class Shape = TileShape<Key, Value>>
 SB_KERNEL(Shape::threads, Shape::blocks_per_sm)
-void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Rows stretches, Counts counts) {
+void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
     auto &shared = *shared_memory<ScatterShared<Key, Value>>();
     follow_previous_launch();
-    const auto digit = uint32_t(thread_index());
-    const uint64_t total = digit < radix ? counts.at(digit, counts.stretches) : 0;
-    uint64_t destination = digit < radix ? counts.at(digit, block_index()) : 0;
+    /* Backwards, since the keys counted last are the likeliest to be in L2 still. */
+    const uint32_t number = block_count() - 1 - block_index();
+    const Range tile = counts.tiles.range(number);
+    prefetch_range(route.from.keys, codec.bytes, tile, thread_index(), Shape::threads);
+    const int digit = thread_index();
+    const uint64_t total = digit < radix ? counts.total(digit) : 0;
+    uint64_t destination = digit < radix ? counts.before(number, digit) : 0;
     destination += shared.scan.exclusive_sum(total);
-
-    for_each_own_tile<Shape::keys>(stretches, [&](Range tile, Range next) {
-        prefetch_range(route.from.keys, codec.bytes, next, thread_index(), Shape::threads);
-        shared.pass.scatter(
-            route, codec, Digit(codec, pass), tile, 0, [](uint32_t) {},
-            [&](uint32_t count) { return (destination += count) - count; });
-    });
+    shared.pass.scatter(
+        route, codec, Digit(codec, pass), tile, 0, [](uint32_t) {},
+        [&](uint32_t) { return destination; }, [] {});
 }
 
 struct Layout {
-    uint64_t stretch_limit;
+    Counts counts = {};
     Destination spare = {};
-    uint64_t *cells;
 
-    /* The counts take at most an eighth of the input's size, or two columns. */
+    /* The stretches' table takes at most a sixteenth of the keys' size, or one row. */
     Layout(const sb_problem &problem, Scratch &scratch) {
-        const uint64_t key_bytes = problem.count * sb_key_bytes(problem.key);
-        stretch_limit = lesser(greater(key_bytes / 8 / (radix * sizeof *cells), 1), most_stretches);
-        cells = scratch.take<uint64_t>((stretch_limit + 1) * radix);
+        const uint64_t affordable = problem.count * sb_key_bytes(problem.key) / 16 / (radix * sizeof(uint64_t));
+        counts.tiles = {problem.count, tile_keys_for(problem)};
+        counts.stretches = uint32_t(lesser(greater(affordable, 1), most_stretches));
+        counts.by_stretch = scratch.take<uint64_t>(uint64_t{counts.stretches} * radix);
+        counts.within_stretch = scratch.take<uint32_t>((counts.tiles.count() - 1) * radix);
         if (passes_for(compared_bit_count(problem)) > 1)
             spare = scratch.take_copy(problem);
     }
@@ -116,26 +118,26 @@ struct Layout {
 
 template <class Key, class Value>
 sb_status sort(const sb_problem &problem, const Layout &layout) {
-    using Shape = TileShape<Key, Value>;
     int sms = 0;
     SB_TRY(multiprocessor_count(&sms));
-    const uint64_t wanted = lesser(layout.stretch_limit, uint64_t(sms) * Shape::blocks_per_sm);
-    const Rows stretches = {problem.count, round_up(divide_up(problem.count, wanted), Shape::keys)};
-    const Counts counts = {layout.cells, uint32_t(stretches.count())};
+    Counts counts = layout.counts;
+    const uint64_t tiles = counts.tiles.count();
+    counts.tiles_a_stretch = uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(sms))));
+    counts.stretches = uint32_t(divide_up(tiles, counts.tiles_a_stretch));
+
     const Job<Key> job(problem);
     const int passes = passes_for(job.codec);
     for (int pass = 0; pass < passes; pass++) {
         const Route route(job, layout.spare, pass, passes);
-        const bool pdl = TUNE(PDL, 1);
         SB_TRY(launch(count_digits<Key>,
-                      {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pdl && pass > 0},
-                      job.codec, route, pass, stretches, counts));
-        SB_TRY(launch(scan_counts, {problem.stream, radix, most_stretches, sizeof(StretchScan), pdl},
+                      {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
+                      job.codec, route, pass, counts));
+        SB_TRY(launch(scan_counts, {problem.stream, radix, most_stretches, sizeof(StretchScan), true},
                       counts));
         SB_TRY(launch(scatter_tiles<Value, Key>,
-                      {problem.stream, counts.stretches, Shape::threads,
-                       sizeof(ScatterShared<Key, Value>), pdl},
-                      job.codec, route, pass, stretches, counts));
+                      {problem.stream, tiles, TileShape<Key, Value>::threads,
+                       sizeof(ScatterShared<Key, Value>), true},
+                      job.codec, route, pass, counts));
     }
     return SB_OK;
 }

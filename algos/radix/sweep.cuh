@@ -29,10 +29,7 @@ struct Sweep {
     Destination spare = {};
 
     Sweep(const sb_problem &problem, Scratch &scratch, uint64_t most_spans)
-        : tile_keys(with_words(problem,
-                               [](auto key, auto value) {
-                                   return uint32_t{TileShape<decltype(key), decltype(value)>::keys};
-                               })),
+        : tile_keys(tile_keys_for(problem)),
           most_tiles(most_spans ? uint32_t(problem.count / tile_keys + most_spans) : 0),
           passes(passes_for(compared_bit_count(problem))),
           tickets(scratch.take<uint32_t>(uint64_t(passes))),

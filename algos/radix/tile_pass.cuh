@@ -10,11 +10,23 @@ namespace sb::SB_TARGET {
 template <class Key, class Value>
 struct TileShape {
     static constexpr size_t widest = greater(sizeof(Key), sizeof(Value));
+#ifdef X_T
+    static constexpr int threads = X_T, blocks_per_sm = X_B, items = is_value<Value> ? X_P : X_K;
+#else
     static constexpr int threads = 512;
     static constexpr int blocks_per_sm = 2;
     static constexpr int items = widest == 8 ? 10 : is_value<Value> ? 14 : 16;
+#endif
     static constexpr int keys = threads * items;
 };
+
+constexpr int largest_tile = TileShape<uint32_t, NoValue>::keys;
+
+inline uint32_t tile_keys_for(const sb_problem &problem) {
+    return with_words(problem, [](auto key, auto value) {
+        return uint32_t{TileShape<decltype(key), decltype(value)>::keys};
+    });
+}
 
 /* Which buffers a pass reads and writes. Between passes the keys stay encoded. */
 struct Route {
@@ -45,17 +57,21 @@ struct TilePass {
     static constexpr int items = Shape::items;
 
     alignas(Vector) unsigned char exchange[Shape::keys * Shape::widest];
-    Offset run_offsets[radix]; /* a key's destination, less its slot in the sorted tile */
+    Offset run_offsets[radix]; /* a key's destination, plus the slots after its own */
     DigitRanker<Shape::threads> ranker;
 
     /* Thread d calls announce(count) once it knows how many of the tile's keys have digit d, and
      * later locate(count), which returns where the first of them goes. The count for the last
-     * digit includes a short tile's missing keys. */
-    template <class Announce, class Locate>
+     * digit includes a short tile's missing keys. The last thread has no digit, and calls
+     * meanwhile() instead; the block can see what it wrote on return. */
+    template <class Announce, class Locate, class Meanwhile>
     SB_DEVICE void scatter(const Route &route, const KeyCodec<Key> &codec, Digit digit, Range tile,
-                           uint64_t origin, Announce announce, Locate locate) {
+                           uint64_t origin, Announce announce, Locate locate, Meanwhile meanwhile) {
         const auto share = warp_share_of<items>(tile);
         auto keys = route.load_keys(share, codec);
+#ifdef X_NOVPF
+        if constexpr (false)
+#endif
         if constexpr (is_value<Value>)
             prefetch_range(route.from.values, sizeof(Value), tile, thread_index(), Shape::threads);
         auto digits = digit.of(keys, codec);
@@ -71,7 +87,9 @@ struct TilePass {
         if constexpr (is_value<Value>)
             values = share.template load_values<Value>(route.from.values);
         if (thread_index() < radix)
-            run_offsets[thread_index()] = locate(run.count) - run.start;
+            run_offsets[thread_index()] = locate(run.count) + (Shape::keys - run.start);
+        else if (thread_index() == Shape::threads - 1)
+            meanwhile();
         sync_block();
 
         keys = read_sorted<Key>();
@@ -106,8 +124,10 @@ struct TilePass {
     SB_DEVICE void write_runs(Stored *target, const Array<Word, items> &words,
                               const Array<uint32_t, items> &digits, Range tile) const {
         const auto write = [&](int i) {
-            const auto slot = Offset(i * Shape::threads + thread_index());
-            target[Offset(run_offsets[digits[i]] + slot)] = narrow<Stored>(words[i]);
+            /* In this form the constant part folds into the store instruction. */
+            Stored *own = in_global_memory(target) + thread_index();
+            own[int64_t(run_offsets[digits[i]]) + (i * Shape::threads - Shape::keys)] =
+                narrow<Stored>(words[i]);
         };
         if (sizeof(Stored) == sizeof(Word) && tile.length == Shape::keys)
             return repeat<items>(write);

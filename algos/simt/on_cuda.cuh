@@ -73,6 +73,12 @@ SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
     return lanes;
 }
 
+template <class T>
+SB_DEVICE T *in_global_memory(T *pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
 /* PTX defines a volatile access as a relaxed one. */
 template <class T>
 SB_DEVICE T load_relaxed(const T *source) {
@@ -99,7 +105,9 @@ SB_DEVICE void prefetch(const void *address) {
 SB_DEVICE void follow_previous_launch() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
+#ifdef X_TRIGGER
     cudaTriggerProgrammaticLaunchCompletion();
+#endif
 #endif
 }
 

@@ -34,7 +34,10 @@ constexpr int min_warp_size = 32;
 constexpr int max_warp_size = 64;
 
 /* Every GPU that we build for can give a block this much. */
-constexpr size_t max_shared_bytes = size_t{64} * 1024;
+#ifndef X_SM
+#define X_SM 64
+#endif
+constexpr size_t max_shared_bytes = size_t{X_SM} * 1024;
 constexpr uint64_t max_blocks = 0x7fffffff;
 
 struct Launch {
@@ -70,6 +73,12 @@ namespace sb::SB_TARGET {
 template <class T>
 SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
     target = wanted ? source : target;
+}
+
+/* A promise that spares a pointer chosen at run time the slower generic accesses. */
+template <class T>
+SB_DEVICE T *in_global_memory(T *pointer) {
+    return pointer;
 }
 
 /* The lanes whose words have the same value as ours at `bit`, a power of two. */

@@ -1,0 +1,121 @@
+/* Sorts by counting, for each key, the keys that go before it.
+ *
+ * That is n^2 comparisons, but none depends on another. So a few thousand keys can use every SM in
+ * one launch, where a network would keep one SM busy for dozens of stages. Each block ranks 32
+ * keys: it holds the whole array in shared memory and its groups of 32 threads divide the rivals. */
+#include "algos/primitives/memory.cuh"
+#include "algos/sorts.h"
+
+namespace sb::SB_TARGET {
+namespace {
+
+constexpr int group = 32;
+constexpr int max_threads = 1024;
+constexpr int loads = 6;
+constexpr uint64_t path_limits[] = {group, max_threads, 0};
+
+template <class Key>
+struct alignas(Vector) Group {
+    Key keys[group];
+
+    template <class Precedes>
+    SB_DEVICE uint32_t count_if(Precedes precedes) const {
+        uint32_t count = 0;
+        repeat<group>([&](int i) { count += precedes(keys[i], i); });
+        return count;
+    }
+};
+
+template <class Key>
+SB_DEVICE void load_all(const Job<Key> &job, int count, Key *compared) {
+    const Share<loads, max_threads> share = {{0, count}, thread_index()};
+    const auto keys = share.load_keys(job.in.keys, job.codec);
+    repeat<loads>([&](int i) {
+        if (share.position(i) < round_up(count, group))
+            compared[share.position(i)] = share.has(i) ? job.codec.compared(keys[i]) : ~Key{0};
+    });
+}
+
+/* Ties go to the earlier key, which within one group of rivals is all of them or none. */
+template <class Key>
+SB_DEVICE uint32_t count_predecessors(const Group<Key> *groups, int count) {
+    const int own = int(block_index());
+    const int member = thread_index() % group;
+    const Key mine = groups[own].keys[member];
+    uint32_t before = 0;
+    SB_NO_UNROLL
+    for (int g = thread_index() / group; g * group < count; g += max_threads / group) {
+        if (g < own)
+            before += groups[g].count_if([&](Key key, int) { return key <= mine; });
+        else if (g > own)
+            before += groups[g].count_if([&](Key key, int) { return key < mine; });
+        else
+            before += groups[g].count_if(
+                [&](Key key, int i) { return i < member ? key <= mine : key < mine; });
+    }
+    return before;
+}
+
+template <class Key>
+SB_KERNEL(max_threads, 1)
+void rank_keys(Job<Key> job, int count) {
+    uint32_t *ranks = shared_memory<uint32_t>();
+    auto *groups = reinterpret_cast<Group<Key> *>(ranks + group);
+    const int own = int(block_index()) * group + thread_index();
+    const bool moves = thread_index() < group && own < count;
+    uint64_t value = 0;
+    if (moves)
+        with_value_type(job.value_bytes, [&](auto type) {
+            value = static_cast<const decltype(type) *>(job.in.values)[own];
+        });
+    const Key key = Share<1, group>{{0, moves ? count : 0}, own}.load(job.in.keys, job.codec.bytes, Key{0})[0];
+    if (thread_index() < group)
+        ranks[thread_index()] = 0;
+    load_all(job, count, reinterpret_cast<Key *>(groups));
+    sync_block();
+
+    atomic_add(&ranks[thread_index() % group], count_predecessors(groups, count));
+    sync_block();
+    if (moves) {
+        const auto rank = int(ranks[thread_index()]);
+        Share<1, group>{{0, count}, rank}.store(job.out.keys, job.codec.bytes, Array<Key, 1>{key});
+        with_value_type(job.value_bytes, [&](auto type) {
+            static_cast<decltype(type) *>(job.out.values)[rank] = decltype(type)(value);
+        });
+    }
+}
+
+sb_status run(const sb_problem *problem) {
+    if (problem->count == 0)
+        return SB_OK;
+    if (problem->count > uint64_t{loads} * max_threads)
+        return SB_UNSUPPORTED;
+    const int count = int(problem->count);
+    const auto groups = uint64_t(divide_up(count, group));
+    return with_key_word(*problem, [&](auto key) {
+        using Key = decltype(key);
+        return launch(rank_keys<Key>,
+                      {problem->stream, groups, lesser(round_up(count, group), max_threads),
+                       group * sizeof(uint32_t) + groups * sizeof(Group<Key>)},
+                      Job<Key>(*problem), count);
+    });
+}
+
+} // namespace
+
+SB_SORT(rank) = {
+    SB_SORT_HEADER,
+    .name = "rank",
+    .summary = "Counts the keys before each key, on every SM at once; quadratic",
+    .keys = SB_ALL_KEYS,
+    .values = SB_ALL_VALUES,
+    .float_orders = SB_ALL_FLOAT_ORDERS,
+    .layouts = SB_BIT(SB_ARRAY),
+    .max_length = loads * max_threads,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = path_limits,
+    .run = run,
+};
+
+} // namespace sb::SB_TARGET

@@ -1,0 +1,244 @@
+/* Sorting by regular sampling (Shi and Schaeffer, 1992), in three short launches.
+ *
+ * The first sorts up to 64 tiles and takes 128 evenly spaced samples of each. The second ranks the
+ * samples; every so many is a splitter, which cuts each tile in two. The third gathers the pieces
+ * between two splitters and sorts them into place.
+ *
+ * A piece is less than one spacing longer than the samples in it account for. So with 128 - T
+ * samples to a bucket, T tiles can never overfill a block, whatever the keys are. */
+#include "algos/bitonic/network.cuh"
+#include "algos/primitives/network_sort.cuh"
+#include "algos/primitives/scan.cuh"
+#include "algos/primitives/scratch.cuh"
+#include "algos/sorts.h"
+
+#ifndef X_NAME
+#define X_NAME "sample"
+#endif
+namespace sb::SB_TARGET {
+namespace {
+
+constexpr int most_tiles_log2 = 6;
+constexpr int most_tiles = 1 << most_tiles_log2;
+constexpr int samples_log2 = 7;
+constexpr int samples_a_tile = 1 << samples_log2;
+constexpr int smallest_tile = 256; /* a thread for each tile, at four keys a thread */
+constexpr int largest_thin_tile = 4096;
+constexpr int largest_tile = 8192;
+
+using ThinTeam = Team<4, 1024>;
+using WideTeam = Team<16, largest_tile / 16>;
+
+template <class Key>
+struct Plan {
+    int count, tile_log2, tiles, samples_a_bucket, buckets;
+    Key *keys;      /* the sorted tiles, the last filled up with pads */
+    Position *tags; /* likewise, if the items have any */
+    Key *samples;   /* [sample][tile], so that lanes that search different tiles share no bank */
+    int *cuts;      /* [bucket][tile]: where the tile's piece of that bucket ends */
+
+    Plan(const sb_problem &problem, Scratch &scratch)
+        : count(int(problem.count)),
+          tile_log2(log2_up(greater(divide_up(problem.count, most_tiles), smallest_tile))),
+          tiles(divide_up(count, 1 << tile_log2)), samples_a_bucket(samples_a_tile - tiles),
+          buckets(divide_up(tiles * samples_a_tile, samples_a_bucket)),
+          keys(scratch.take<Key>(uint64_t(tiles) << tile_log2)),
+          tags(scratch.take<Position>(needs_tags(problem) ? uint64_t(tiles) << tile_log2 : 0)),
+          samples(scratch.take<Key>(samples_a_tile * most_tiles)),
+          cuts(scratch.take<int>(uint64_t(buckets) * most_tiles)) {}
+
+    SB_HOST_DEVICE int tile_keys() const { return 1 << tile_log2; }
+    SB_DEVICE int spacing_log2() const { return tile_log2 - samples_log2; }
+};
+
+template <class Tag, class Team, class Key>
+SB_KERNEL(Team::max_size, 1)
+void sort_tiles(Job<Key> job, Plan<Key> plan) {
+    follow_previous_launch();
+    const Team team(block_size());
+    const int tile = int(block_index());
+    const auto begin = uint64_t(tile) << plan.tile_log2;
+    auto items = load_items<Tag>(job, team, {begin, lesser(plan.count - int(begin), plan.tile_keys())}, 0);
+    Bitonic::sort(items, team);
+
+    const auto keys = keys_of(items);
+    const auto share = team.share_of({begin, plan.tile_keys()});
+    share.store(plan.keys, sizeof(Key), team.transpose(keys));
+    if constexpr (is_value<Tag>)
+        share.store(plan.tags, sizeof(Tag), team.transpose(tags_of(items)));
+    repeat<Team::items>([&](int i) {
+        const int through = team.rank * Team::items + i + 1;
+        const int samples = through >> plan.spacing_log2();
+        if (samples << plan.spacing_log2() == through)
+            plan.samples[(samples - 1) * most_tiles + tile] = keys[i];
+    });
+}
+
+/* How many of 2^Steps sorted keys, Stride apart, are less than `bound`. */
+template <int Steps, int Stride, class Key>
+SB_DEVICE int count_less(const Key *sorted, Key bound) {
+    int offset = 0;
+    repeat<Steps + 1>([&](int i) {
+        const int step = greater((1 << Steps) >> (i + 1), 1) * Stride;
+        copy_if(sorted[offset + step - Stride] < bound, offset, offset + step);
+    });
+    return int(unsigned(offset) / Stride);
+}
+
+constexpr int split_threads = 1024;
+constexpr int searchers = 16; /* the lanes that rank one sample */
+constexpr int searches = most_tiles / searchers;
+
+/* Equal keys are ordered by tile, which is the input's order. */
+template <class Key>
+SB_KERNEL(split_threads, 1)
+void find_cuts(Plan<Key> plan) {
+    follow_previous_launch();
+    Key *samples = shared_memory<Key>();
+    constexpr int loads = samples_a_tile * most_tiles / split_threads;
+    const auto loaded = generate<loads>([&](int i) {
+        const bool exists = thread_index() % most_tiles < plan.tiles;
+        return exists ? plan.samples[i * split_threads + thread_index()] : 0;
+    });
+    repeat<loads>([&](int i) { samples[i * split_threads + thread_index()] = loaded[i]; });
+    sync_block();
+
+    const int own_tile = int(block_index()) / (samples_a_tile * searchers / split_threads);
+    const int own_sample = (int(block_index()) * split_threads + thread_index()) / searchers % samples_a_tile;
+    const Key key = samples[own_sample * most_tiles + own_tile];
+    const auto tile_of = [](int i) { return (thread_index() + i * searchers) % most_tiles; };
+    int rank = 0; /* counting from one */
+    const auto passed = generate<searches>([&](int i) {
+        const int tile = tile_of(i);
+        const bool ties_go_first = tile < own_tile;
+        const int less = count_less<samples_log2, most_tiles>(samples + tile, Key(key + ties_go_first));
+        const int before = ties_go_first && key == ~Key{0} ? samples_a_tile : less;
+        const int through = tile >= plan.tiles ? 0 : tile == own_tile ? own_sample + 1 : before;
+        rank += through;
+        return through;
+    });
+    rank = group_sum<searchers>(rank);
+    if (rank % plan.samples_a_bucket != 0 && rank != plan.tiles * samples_a_tile)
+        return;
+
+    const int spacing = 1 << plan.spacing_log2();
+    auto cuts = generate<searches>([&](int i) { return passed[i] * spacing; });
+    for (int step = spacing / 2; step > 0; step /= 2) {
+        repeat<searches>([&](int i) {
+            const int tile = tile_of(i);
+            const bool open = tile < plan.tiles && tile != own_tile && passed[i] < samples_a_tile;
+            const Key rival = plan.keys[open ? (tile << plan.tile_log2) + cuts[i] + step - 1 : 0];
+            cuts[i] += open && (rival < key || (tile < own_tile && rival == key)) ? step : 0;
+        });
+    }
+    const int bucket = (rank - 1) / plan.samples_a_bucket;
+    repeat<searches>([&](int i) { plan.cuts[bucket * most_tiles + tile_of(i)] = cuts[i]; });
+}
+
+struct Pieces {
+    int ends[most_tiles];    /* within the bucket */
+    int sources[most_tiles]; /* from a place in the bucket to one in the sorted tiles */
+    int bucket_begin;
+    BlockScan<uint64_t, most_tiles> scan;
+};
+
+template <class Key>
+SB_DEVICE void lay_out_pieces(const Plan<Key> &plan, Pieces &pieces) {
+    const int tile = thread_index();
+    const int cell = int(block_index()) * most_tiles + tile;
+    const int begin = tile < most_tiles && block_index() > 0 ? plan.cuts[cell - most_tiles] : 0;
+    const int length = tile < most_tiles ? plan.cuts[cell] - begin : 0;
+    const uint64_t before = pieces.scan.exclusive_sum(uint64_t(begin) << 32 | unsigned(length));
+    if (tile < most_tiles) {
+        pieces.ends[tile] = int(uint32_t(before)) + length;
+        pieces.sources[tile] = (tile << plan.tile_log2) + begin - int(uint32_t(before));
+    }
+    if (tile == most_tiles - 1)
+        pieces.bucket_begin = int(before >> 32) + begin;
+    sync_block();
+}
+
+template <class Tag, class Team, class Key>
+SB_KERNEL(Team::max_size, 1)
+void sort_buckets(Job<Key> job, Plan<Key> plan) {
+    follow_previous_launch();
+    Pieces &pieces = *shared_memory<Pieces>();
+    lay_out_pieces(plan, pieces);
+    const int begin = pieces.bucket_begin;
+    const int length = pieces.ends[most_tiles - 1];
+    const auto sources = generate<Team::items>([&](int i) {
+        const int place = i * block_size() + thread_index();
+        const int tile = count_less<most_tiles_log2, 1>(pieces.ends, place + 1);
+        return place < length ? pieces.sources[tile] + place : -1;
+    });
+    auto items = generate<Team::items>([&](int i) {
+        const Key key = sources[i] < 0 ? ~Key{0} : plan.keys[sources[i]];
+        if constexpr (is_value<Tag>)
+            return Tagged<Key, Tag>{key, sources[i] < 0 ? ~Tag{0} : plan.tags[sources[i]]};
+        else
+            return key;
+    });
+    sync_block(); /* the team takes over the shared memory */
+
+    const Team team(block_size());
+    Bitonic::sort(items, team);
+    const int real_begin = lesser(begin, plan.count); /* the pads sort past the end */
+    store_items(job, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0, items);
+}
+
+template <class Tag, class Team, class Key>
+sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
+    const Job<Key> job(problem);
+    const int threads = plan.tile_keys() / Team::items;
+    const size_t shared = greater(Team::template shared_bytes<Item<Key, Tag>>(threads), sizeof(Pieces));
+    const auto split_blocks = uint64_t(plan.tiles * samples_a_tile * searchers / split_threads);
+    SB_TRY(launch(sort_tiles<Tag, Team, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared}, job, plan));
+    SB_TRY(launch(find_cuts<Key>,
+                  {problem.stream, split_blocks, split_threads, samples_a_tile * most_tiles * sizeof(Key), bool(TUNE(PDL, 1))},
+                  plan));
+    return launch(sort_buckets<Tag, Team, Key>,
+                  {problem.stream, uint64_t(plan.buckets), threads, shared, bool(TUNE(PDL2, 1))}, job, plan);
+}
+
+constexpr uint64_t max_length = uint64_t{most_tiles} * largest_tile;
+
+size_t scratch_bytes(const sb_problem *problem) {
+    if (problem->count == 0 || problem->count > max_length)
+        return 0;
+    return with_key_word(*problem, [&](auto key) { return Scratch::bytes_for<Plan<decltype(key)>>(*problem); });
+}
+
+sb_status run(const sb_problem *problem) {
+    if (problem->count == 0 || problem->count > max_length)
+        return problem->count ? SB_UNSUPPORTED : SB_OK;
+    return with_network_words(*problem, [&](auto key, auto tag) {
+        Scratch scratch(*problem);
+        const Plan<decltype(key)> plan(*problem, scratch);
+        SB_TRY(scratch.check());
+        return plan.tile_keys() <= TUNE(THIN, largest_thin_tile) ? sort<decltype(tag), ThinTeam>(*problem, plan)
+                                                     : sort<decltype(tag), WideTeam>(*problem, plan);
+    });
+}
+
+constexpr uint64_t path_limits[] = {smallest_tile, most_tiles *smallest_tile,
+                                    most_tiles *largest_thin_tile, 0};
+
+} // namespace
+
+SB_SORT(sample) = {
+    SB_SORT_HEADER,
+    .name = X_NAME,
+    .summary = "Sorts tiles, then the buckets between regular samples of them",
+    .keys = SB_ALL_KEYS,
+    .values = SB_ALL_VALUES,
+    .float_orders = SB_ALL_FLOAT_ORDERS,
+    .layouts = SB_BIT(SB_ARRAY),
+    .max_length = max_length,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = path_limits,
+    .scratch_bytes = scratch_bytes,
+    .run = run,
+};
+
+} // namespace sb::SB_TARGET
