@@ -89,3 +89,17 @@ void sb_discard_output(sb_output_file *file) {
     free(file->target);
     *file = (sb_output_file){0};
 }
+
+bool sb_make_folders(const char *folder, sb_error *error) {
+    char *path = strdup(folder);
+    if (!path)
+        return SB_OUT_OF_MEMORY(error);
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, ACCESSPERMS); /* a failure shows in the last one */
+        *slash = '/';
+    }
+    free(path);
+    return mkdir(folder, ACCESSPERMS) == 0 || errno == EEXIST ||
+           SB_FAIL_FILE(error, "create", folder);
+}

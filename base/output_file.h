@@ -25,4 +25,7 @@ bool sb_commit_output(sb_output_file *file, sb_error *error);
 /* Closes the file and leaves no trace of it. Harmless on a zeroed or committed file. */
 void sb_discard_output(sb_output_file *file);
 
+/* Like mkdir -p. */
+bool sb_make_folders(const char *folder, sb_error *error);
+
 #endif

@@ -1,13 +1,12 @@
 /* Turns a failing probe into a finding: a small input on disk, its kind, a table and a command. */
+#include "base/output_file.h"
 #include "datasets/npy.h"
 #include "harness/conformance/suspect.h"
 #include "harness/verify/table.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 enum { RERUNS = 8, HANG_SECONDS = 2 };
@@ -29,20 +28,6 @@ static void test_reliability(sb_suspect *suspect) {
         suspect->probe.runs = 4 * passed + RERUNS;
 }
 
-static bool make_folders(const char *folder, sb_error *error) {
-    char *path = strdup(folder);
-    if (!path)
-        return SB_OUT_OF_MEMORY(error);
-    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777); /* a failure shows in the last one */
-        *slash = '/';
-    }
-    free(path);
-    return mkdir(folder, 0777) == 0 || errno == EEXIST ||
-           SB_FAIL(error, SB_EXIT_MACHINE, "cannot create '%s': %s", folder, strerror(errno));
-}
-
 /* Named by its contents, so that a later finding cannot replace the file of an earlier command. */
 static bool save_keys(const sb_suspect *suspect, sb_finding *finding, sb_error *error) {
     const sb_keys *keys = &suspect->keys;
@@ -51,7 +36,7 @@ static bool save_keys(const sb_suspect *suspect, sb_finding *finding, sb_error *
         XXH3_64bits_withSeed(keys->data, keys->count * sb_key_bytes(keys->type), keys->type);
     snprintf(finding->input, sizeof finding->input, "%s/%s-%08" PRIx32 ".npy", folder,
              finding->algo->name, (uint32_t)hash);
-    return make_folders(folder, error) && sb_write_npy(finding->input, keys, error);
+    return sb_make_folders(folder, error) && sb_write_npy(finding->input, keys, error);
 }
 
 static void print_repeat(FILE *stream, const sb_suspect *suspect, const char *input) {
