@@ -4,9 +4,7 @@
 #include "harness/analysis/report/tables.h"
 #include "harness/analysis/report/templates.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { ROWS_A_MAP = 40 };
 
@@ -132,24 +130,13 @@ static bool prepare(report *all, sb_error *error) {
            sb_arrange_contests(all->records, SB_ALONG_LENGTH, &all->by_length, error);
 }
 
-/* Creates the folders that lead to a file. */
-static bool make_folders(char *path, sb_error *error) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return SB_FAIL_FILE(error, "create", path);
-        *slash = '/';
-    }
-    return true;
-}
-
 bool sb_write_report(const sb_records *records, const char *folder, size_t most_workloads,
                      sb_error *error) {
     char *path = NULL;
     if (asprintf(&path, "%s/index.html", folder) < 0)
         return SB_OUT_OF_MEMORY(error);
     sb_output_file page = {0};
-    bool ok = make_folders(path, error) && sb_open_output(path, &page, error);
+    bool ok = sb_make_folders(folder, error) && sb_open_output(path, &page, error);
     report all = {records, .most_workloads = most_workloads,
                   .gallery = {.folder = folder, .page = page.stream}};
     ok = ok && prepare(&all, error) && write_page(&all, error) &&
