@@ -26,7 +26,7 @@ SB_SORT_LINKAGE const sb_algo SB_SORT_SYMBOL(broken)[] = {
     counting::sort<counting::path_off_by_one>("path-off-by-one"),
     counting::sort<counting::grid_of_65535>("grid-of-65535"),
     counting::sort<counting::first_offset_zero>("first-offset-zero"),
-    counting::sort<counting::empty_holds_one>("empty-holds-one"),
+    counting::sort<counting::stops_at_empty>("stops-at-empty"),
     counting::sort<counting::last_offset_unset>("last-offset-unset"),
     counting::sort<counting::copies_gaps>("copies-gaps"),
     counting::sort<counting::write_past_end>("write-past-end"),

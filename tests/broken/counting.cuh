@@ -18,7 +18,7 @@ enum Fault {
     path_off_by_one,   /* the short path gets a key more than it holds */
     grid_of_65535,     /* further ranges are left out */
     first_offset_zero, /* the segment at the lowest offset is taken to start the buffer */
-    empty_holds_one,   /* an empty segment is taken to hold one key */
+    stops_at_empty,    /* an empty segment is taken for the end of the list */
     last_offset_unset, /* when the segments fill whole blocks */
     copies_gaps,
     write_past_end, /* a tail of three keys is stored as four */
@@ -52,8 +52,9 @@ SB_DEVICE Range range_of_block(const Job &job) {
         lowest = p.begin_offsets[other] >= p.begin_offsets[block];
     if (lowest)
         range.begin = 0;
-    if (job.fault == empty_holds_one && range.begin == range.end && range.end < p.count)
-        range.end++;
+    for (uint64_t other = 0; job.fault == stops_at_empty && other < block; other++)
+        if (p.begin_offsets[other] == p.end_offsets[other])
+            range.end = range.begin;
     if (job.fault == last_offset_unset && block + 1 == p.segment_count &&
         (block + 1) % threads == 0)
         range.end = range.begin;

@@ -50,7 +50,7 @@ SB_DEVICE void split_on(const Job &job, uint32_t bit, const uint32_t *from, uint
         const uint32_t place = (last ? next_last : next_first) +
                                uint32_t(count_ones((last ? lasts : firsts) & lanes_below()));
         if (i < n)
-            to[(job.fault == places_of_12_bits ? place % 4096 : place) % n] = index;
+            to[place % n] = index;
         next_first += uint32_t(count_ones(firsts));
         next_last += uint32_t(count_ones(lasts));
     }
@@ -61,7 +61,7 @@ SB_DEVICE void gather(const Job &job, const uint32_t *list) {
     const uint32_t n = uint32_t(job.problem.count);
     const uint32_t stored = job.fault == partial_warp_dropped && n > 64 ? n - n % warp_size : n;
     for (uint32_t i = uint32_t(lane_index()); i < stored; i += warp_size)
-        store(job, i, load(job, list[i] % n));
+        store(job, i, load(job, list[job.fault == places_of_12_bits ? i % 4096 : i] % n));
     sync_warp();
     if (job.fault == changes_input && job.is_signed && n > 0 && lane_index() == 0)
         *static_cast<uint32_t *>(const_cast<void *>(job.problem.keys_in)) ^= uint32_t(job.sign);
