@@ -133,7 +133,7 @@ static bool is_new(sb_agenda *agenda, const sb_probe *probe) {
                                conditions->input_shift,
                                conditions->output_shift,
                                conditions->scratch,
-                               probe->other_width,
+                               probe->on_twin,
                                probe->runs,
                                probe->streams};
     const uint64_t hash = XXH3_64bits(traits, sizeof traits);

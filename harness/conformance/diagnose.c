@@ -112,8 +112,8 @@ static sb_diagnosis blame_count(const sb_suspect *suspect) {
 /* A race between two warps also vanishes when they become one, but is back at twice the length. */
 static sb_diagnosis blame_warp_size(const sb_suspect *suspect) {
     sb_probe probe = suspect->probe;
-    probe.other_width = !probe.other_width;
-    if (!suspect->examiner->twin.algo || control(suspect, probe) != PASSES)
+    probe.on_twin = !probe.on_twin;
+    if (!sb_has_other_width(suspect->examiner) || control(suspect, probe) != PASSES)
         return undecided;
     for (uint64_t length = 2 * probe.axes.n; length <= 4 * probe.axes.n && length; length *= 2)
         if (control_keys(suspect, sb_one_range(probe, length), OWN_AGAIN_AND_AGAIN, NULL) == FAILS)
@@ -213,13 +213,27 @@ static sb_diagnosis blame_length(const sb_suspect *suspect) {
     return (sb_diagnosis){"no special kind", "it fails on ordinary keys, at several lengths"};
 }
 
+/* On a GPU a race may go the same way every time. The emulator shuffles its threads, so a sort that
+ * fails there too is questioned there. */
+static sb_suspect best_witness(const sb_suspect *suspect) {
+    sb_examiner *examiner = suspect->examiner;
+    if (!examiner->twin.algo || sb_has_other_width(examiner) || suspect->outcome.lost ||
+        suspect->probe.axes.n > LONGEST_TILE || blame_concurrency(suspect).kind)
+        return *suspect;
+    sb_suspect emulated = *suspect;
+    emulated.probe.on_twin = true;
+    emulated.outcome = sb_attempt(examiner, &emulated.probe);
+    return sb_is_flawed(&emulated.outcome) ? emulated : *suspect;
+}
+
 sb_diagnosis sb_diagnose(const sb_suspect *suspect) {
     static sb_diagnosis (*const tests[])(const sb_suspect *) = {
         blame_concurrency, blame_buffers,  blame_count, blame_warp_size,
         blame_bits,        blame_segments, blame_keys,  blame_pad,
         blame_remainder,   blame_schedule, blame_length};
+    const sb_suspect witness = best_witness(suspect);
     sb_diagnosis diagnosis = undecided;
     for (size_t i = 0; !diagnosis.kind; i++)
-        diagnosis = tests[i](suspect);
+        diagnosis = tests[i](&witness);
     return diagnosis;
 }

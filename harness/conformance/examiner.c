@@ -4,7 +4,7 @@
 
 /* The limit grows with the input: making and judging it count, and the emulator is slow. */
 static double seconds_for(const sb_examiner *examiner, const sb_probe *probe) {
-    const bool emulated = sb_target_is_emulator(examiner->sort.algo->target);
+    const bool emulated = sb_target_is_emulator(sb_sort_for(examiner, probe)->algo->target);
     const uint64_t extra = probe->axes.n / (emulated ? 500 : 10000000);
     return examiner->timeout > 0 ? examiner->timeout + (double)extra : 0;
 }

@@ -29,7 +29,9 @@ typedef struct sb_examiner {
     sb_worker *worker;
     sb_bench *bench;
     sb_entry sort;
-    sb_entry twin; /* the same sort at the emulator's other size of warp; null if there is none */
+    /* The same source on the emulator: with the other size of warp, if `sort` is emulated too.
+     * Its `algo` is null if there is none. */
+    sb_entry twin;
     double timeout;
     double budget; /* this sort's share */
 
@@ -50,7 +52,11 @@ static inline bool sb_is_replaying(const sb_examiner *examiner) {
 }
 
 static inline const sb_entry *sb_sort_for(const sb_examiner *examiner, const sb_probe *probe) {
-    return probe->other_width ? &examiner->twin : &examiner->sort;
+    return probe->on_twin ? &examiner->twin : &examiner->sort;
+}
+
+static inline bool sb_has_other_width(const sb_examiner *examiner) {
+    return examiner->twin.algo && sb_target_is_emulator(examiner->sort.algo->target);
 }
 
 /* Notes a failure of the harness. Returns `ok`. */

@@ -12,7 +12,7 @@ typedef struct sb_probe {
     bool without_nans; /* generate infinities in their place */
 
     sb_conditions conditions;
-    bool other_width;    /* on the emulator with the other size of warp */
+    bool on_twin;        /* see sb_examiner */
     unsigned runs;       /* on each stream */
     unsigned streams;    /* each with a host thread of its own */
     uint64_t most_waits; /* skip it if the emulator counts more barriers and exchanges; 0 for any */

@@ -67,7 +67,7 @@ static bool propose(shrinker *s, sb_probe candidate) {
     } while (false)
 
 static void simplify_conditions(shrinker *s) {
-    TRY_SETTING(s, other_width, false);
+    TRY_SETTING(s, on_twin, false);
     TRY_SETTING(s, streams, 1);
     TRY_SETTING(s, conditions.scratch, SB_SCRATCH_POISONED);
     TRY_SETTING(s, conditions.input_shift, 0);

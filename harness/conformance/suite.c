@@ -45,7 +45,7 @@ static bool examine(sb_examiner *examiner) {
 }
 
 static sb_entry twin_of(const sb_catalog *catalog, const sb_algo *algo) {
-    for (size_t i = 0; i < catalog->known_count && sb_target_is_emulator(algo->target); i++) {
+    for (size_t i = 0; i < catalog->known_count; i++) {
         const sb_algo *other = catalog->known[i].algo;
         if (other != algo && sb_target_is_emulator(other->target) &&
             strcmp(other->name, algo->name) == 0)

@@ -50,7 +50,9 @@ bool sb_trial_load(sb_trial *trial, const sb_case *axes, const sb_keys *keys,
 }
 
 static sb_workspace *workspace_for(sb_trial *trial, const sb_algo *algo) {
-    return algo->target == SB_ON_HOST ? &trial->on_host : &trial->on_device;
+    const bool emulated_beside_gpu = sb_target_is_emulator(algo->target) &&
+                                     sb_target_is_gpu(trial->on_device.queue.device.info.target);
+    return algo->target == SB_ON_HOST || emulated_beside_gpu ? &trial->on_host : &trial->on_device;
 }
 
 static sb_problem shape_for(const sb_trial *trial, const sb_algo *algo) {
