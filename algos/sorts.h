@@ -36,4 +36,10 @@ extern const sb_algo *const sb_reference_sorts[]; /* other people's, and the flo
 }
 #endif
 
+/* hipcc would put an exported constant on the device too, where its functions do not exist. */
+#ifdef __HIP_DEVICE_COMPILE__
+#undef SB_SORT
+#define SB_SORT(file) [[maybe_unused]] static const sb_algo SB_SORT_SYMBOL(file)
+#endif
+
 #endif

@@ -111,7 +111,8 @@ sb_status launch_tile(const sb_problem &problem, Buffers<Key, Value> buffers, ui
 
 template <class... Tiles>
 struct TileSort {
-    static constexpr uint64_t path_limits[] = {Tiles::threads * Tiles::items..., 0};
+    static constexpr uint64_t path_limits[sizeof...(Tiles) + 1] = {Tiles::threads * Tiles::items...,
+                                                                   0};
     static constexpr uint64_t max_length = path_limits[sizeof...(Tiles) - 1];
     static constexpr uint64_t max_count = INT32_MAX; /* so that the grid always fits */
     static constexpr uint32_t layouts = SB_BIT(SB_ARRAY) | SB_BIT(SB_ROWS);

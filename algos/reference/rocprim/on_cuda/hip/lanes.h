@@ -70,8 +70,9 @@ SB_LANE_FUNCTION int shuffle_down(int value, unsigned distance, int width) {
 }
 
 /* The networks shuffle values inside `if (swap)`, where only a lane and its partner are sure to
- * come. Pairs that arrive together share one shuffle; a lane whose partner is late waits for it. */
-SB_LANE_FUNCTION int shuffle_xor(int value, int distance, int width) {
+ * come. Pairs that arrive together share one shuffle; a lane whose partner is late waits for it.
+ * An unrolled network holds hundreds of these, which take minutes to compile if inlined. */
+static __device__ __noinline__ int shuffle_xor(int value, int distance, int width) {
     const unsigned present = __activemask();
     const unsigned partner = 1u << (__lane_id() ^ distance);
     const int shuffled = __shfl_xor_sync(present, value, distance, width);
