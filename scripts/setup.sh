@@ -11,9 +11,7 @@ declare -A evidence=(
     [libjansson-dev]=jansson.h [libcsv-dev]=csv.h [libxxhash-dev]=xxhash.h
     [librandom123-dev]=Random123/philox.h [librocprim-dev]=rocprim/rocprim_version.hpp
     [libcmocka-dev]=cmocka.h [jq]=jq [parallel]=parallel [libxml2-utils]=xmllint
-    [clang-format]=clang-format [clang-tidy]=clang-tidy [shellcheck]=shellcheck
-    [hipcc]=hipcc [git]=git [pkg-config]=pkg-config [dpkg-dev]=dpkg-shlibdeps [file]=file
-    [man-db]=man [python3]=python3
+    [clang-format]=clang-format [clang-tidy]=clang-tidy [shellcheck]=shellcheck [git]=git
 )
 build_packages=(gcc g++ cmake ninja-build libjansson-dev libcsv-dev libxxhash-dev librandom123-dev)
 
