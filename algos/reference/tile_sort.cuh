@@ -109,6 +109,16 @@ sb_status launch_tile(const sb_problem &problem, Buffers<Key, Value> buffers, ui
 #endif
 }
 
+/* Marks a tile with very many keys a thread. That is fastest for rows without values, but values
+ * would crowd its registers, and one array would leave too few threads to hide any latency. */
+template <class Tile>
+struct ForBareRows : Tile {};
+
+template <class Tile>
+constexpr bool is_for_bare_rows = false;
+template <class Tile>
+constexpr bool is_for_bare_rows<ForBareRows<Tile>> = true;
+
 template <class... Tiles>
 struct TileSort {
     static constexpr uint64_t path_limits[sizeof...(Tiles) + 1] = {Tiles::threads * Tiles::items...,
@@ -132,8 +142,11 @@ private:
     template <class Tile, class... Larger, class Key, class Value>
     static sb_status launch_smallest(const sb_problem &problem, Buffers<Key, Value> buffers,
                                      uint64_t length) {
-        if (length <= Tile::threads * Tile::items)
-            return launch_tile<Tile>(problem, buffers, length);
+        if constexpr (!(is_for_bare_rows<Tile> && has_values<Value>)) {
+            const bool suits = !is_for_bare_rows<Tile> || length < problem.count;
+            if (suits && length <= Tile::threads * Tile::items)
+                return launch_tile<Tile>(problem, buffers, length);
+        }
         if constexpr (sizeof...(Larger) > 0)
             return launch_smallest<Larger...>(problem, buffers, length);
         else

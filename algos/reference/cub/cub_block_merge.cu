@@ -3,8 +3,10 @@
 
 using namespace sb::reference;
 
-using Sort = TileSort<MergeTile<Block<32, 9>>, MergeTile<Block<32, 17>>, MergeTile<Block<64, 17>>,
-                      MergeTile<Block<128, 17>>, MergeTile<Block<256, 17>>>;
+using Sort = TileSort<MergeTile<Block<32, 9>>, MergeTile<Block<32, 17>>,
+                      ForBareRows<MergeTile<Block<32, 33>>>, MergeTile<Block<64, 17>>,
+                      ForBareRows<MergeTile<Block<64, 33>>>, MergeTile<Block<128, 17>>,
+                      ForBareRows<MergeTile<Block<128, 33>>>, MergeTile<Block<256, 17>>>;
 
 SB_SORT(cub_block_merge) = {
     SB_SORT_HEADER,

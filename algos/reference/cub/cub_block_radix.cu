@@ -3,9 +3,10 @@
 
 using namespace sb::reference;
 
-using Sort =
-    TileSort<RadixTile<Block<32, 8>, 4>, RadixTile<Block<32, 16>, 4>, RadixTile<Block<64, 16>, 4>,
-             RadixTile<Block<128, 16>, 4>, RadixTile<Block<256, 16>, 4>>;
+using Sort = TileSort<RadixTile<Block<32, 8>, 4>, RadixTile<Block<32, 16>, 4>,
+                      ForBareRows<RadixTile<Block<32, 33>, 5>>, RadixTile<Block<64, 17>, 4>,
+                      ForBareRows<RadixTile<Block<64, 33>, 5>>, RadixTile<Block<128, 17>, 4>,
+                      ForBareRows<RadixTile<Block<128, 33>, 5>>, RadixTile<Block<256, 17>, 4>>;
 
 SB_SORT(cub_block_radix) = {
     SB_SORT_HEADER,

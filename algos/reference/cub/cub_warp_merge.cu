@@ -3,9 +3,10 @@
 
 using namespace sb::reference;
 
-using Sort = TileSort<MergeTile<Lanes<2, 5>>, MergeTile<Lanes<2, 9>>, MergeTile<Lanes<4, 9>>,
-                      MergeTile<Lanes<8, 9>>, MergeTile<Lanes<16, 9>>, MergeTile<Lanes<32, 9>>,
-                      MergeTile<Lanes<32, 17>>>;
+using Sort =
+    TileSort<MergeTile<Lanes<2, 5>>, MergeTile<Lanes<2, 9>>, MergeTile<Lanes<4, 9>>,
+             MergeTile<Lanes<8, 9>>, MergeTile<Lanes<16, 9>>, ForBareRows<MergeTile<Lanes<16, 17>>>,
+             MergeTile<Lanes<32, 9>>, MergeTile<Lanes<32, 17>>>;
 
 SB_SORT(cub_warp_merge) = {
     SB_SORT_HEADER,
