@@ -140,6 +140,13 @@ static uint64_t largest_finite(const recipe *r) {
     return key_at(r, UINT64_MAX);
 }
 
+/* Every digit looks uniform on its own, yet the upper half of a key tells little about its place. */
+DISTRIBUTION(clusters) {
+    const uint64_t cluster = sb_scale_word(remix(word), r->count / 256 + 1);
+    const uint64_t lower_half = low_mask(r->bits.width / 2);
+    return (key_at(r, remix(r->constant + cluster)) & ~lower_half) | (word & lower_half);
+}
+
 DISTRIBUTION(one_outlier) {
     if (index == sb_scale_word(r->constant, r->count))
         return largest_finite(r);
@@ -202,6 +209,7 @@ static const struct kind {
     {"staggered", staggered, .summary = "32 blocks, each from its own narrow range, interleaved"},
     {"low-bits", low_bits, "only the lowest K bits vary", .usual = 8, .most = 64},
     {"high-bits", high_bits, "only the highest K bits vary", .usual = 8, .least = 1, .most = 64},
+    {"clusters", clusters, .summary = "groups of about 256 keys that share their upper half"},
     {"one-outlier", one_outlier, .summary = "a narrow cluster, and one key at the type's maximum"},
     {"zeros", zeros, .summary = "zeros of both signs"},
     {"nans", nans, .summary = "NaNs of both signs, quiet and signalling, with many payloads"},

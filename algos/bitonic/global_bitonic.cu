@@ -107,20 +107,20 @@ sb_status sort(const sb_problem &problem) {
     const uint64_t count = problem.count;
     const int levels = greater(log2_up(count), log2_up(min_warp_size * items_a_thread));
     const int tile_log2 =
-        lesser(levels, TUNE(GT, count <= longest_in_small_tiles ? small_tile_log2 : large_tile_log2));
+        lesser(levels, count <= longest_in_small_tiles ? small_tile_log2 : large_tile_log2);
     const Rows tiles = {count, uint64_t{1} << tile_log2};
     const int threads = int(tiles.length / items_a_thread);
     Launch each_tile = {problem.stream, tiles.count(), threads,
                         TileTeam::shared_bytes<Item<Key, Value>>(threads)};
 
     SB_TRY(launch(within_tiles<Value, Key>, each_tile, job, tiles, true));
-    each_tile.chained = TUNE(PDL, 1);
+    each_tile.chained = true;
     for (int level = tile_log2 + 1; level <= levels; level++) {
         /* The last pass may reach into the tiles' strides; to repeat those changes nothing. */
         for (int span_log2 = level; span_log2 > tile_log2; span_log2 -= strides_a_pass) {
             const uint64_t covered = round_up(count, uint64_t{1} << span_log2);
             const Launch pass = {problem.stream, covered / items_a_thread / pass_threads,
-                                 pass_threads, 0, bool(TUNE(PDL, 1))};
+                                 pass_threads, 0, chained};
             SB_TRY(launch(across_tiles<Value, Key>, pass, job, count, span_log2 - strides_a_pass,
                           span_log2 == level));
         }

@@ -31,6 +31,12 @@ constexpr int log2_up(uint64_t number) {
     return number <= 1 ? 0 : 64 - __builtin_clzll(number - 1);
 }
 
+/* The lowest bit that is set. */
+template <class Set>
+SB_DEVICE int lowest_member(Set set) {
+    return count_ones(Set(~set & (set - 1)));
+}
+
 /* Stays in registers as long as every index is known at compile time. */
 template <class T, int Count>
 struct Array {

@@ -56,6 +56,11 @@ struct Rows {
     SB_DEVICE Range range(uint64_t row) const { return {begin(row), int(length_of(row))}; }
 };
 
+/* Whether the order of ties shows in the output, so that a network must tag each key. */
+inline bool needs_tags(const sb_problem &problem) {
+    return problem.value != SB_VALUE_NONE || unlike_keys_tie(problem);
+}
+
 /* Calls sort(Key{}). */
 template <class Sort>
 auto with_key_word(const sb_problem &problem, Sort sort) {

@@ -127,6 +127,35 @@ struct Share {
     }
 };
 
+/* One key or value of the input, as it is. */
+template <class Key>
+SB_DEVICE Key load_key(const Job<Key> &job, uint64_t index) {
+    Key key = 0;
+    with_stored_type<Key>(job.codec.bytes, [&](auto stored) {
+        key = widen<Key>(static_cast<const decltype(stored) *>(job.in.keys)[index]);
+    });
+    return key;
+}
+
+template <class Key>
+SB_DEVICE uint64_t load_value(const Job<Key> &job, uint64_t index) {
+    uint64_t value = 0;
+    with_value_type(job.value_bytes, [&](auto stored) {
+        value = static_cast<const decltype(stored) *>(job.in.values)[index];
+    });
+    return value;
+}
+
+template <class Key>
+SB_DEVICE void store_pair(const Job<Key> &job, uint64_t index, Key key, uint64_t value) {
+    with_stored_type<Key>(job.codec.bytes, [&](auto stored) {
+        static_cast<decltype(stored) *>(job.out.keys)[index] = narrow<decltype(stored)>(key);
+    });
+    with_value_type(job.value_bytes, [&](auto stored) {
+        static_cast<decltype(stored) *>(job.out.values)[index] = decltype(stored)(value);
+    });
+}
+
 /* Asks for a range ahead of its use, one line for each of `threads` threads at a time. */
 SB_DEVICE void prefetch_range(const void *buffer, int bytes, Range range, int thread, int threads) {
     constexpr int line_bytes = 128;

@@ -13,10 +13,6 @@ namespace sb::SB_TARGET {
 
 using Position = uint32_t;
 
-inline bool needs_tags(const sb_problem &problem) {
-    return problem.value != SB_VALUE_NONE || unlike_keys_tie(problem);
-}
-
 /* Calls sort(Key{}, Tag{}). */
 template <class Sort>
 sb_status with_network_words(const sb_problem &problem, Sort sort) {

@@ -1,4 +1,4 @@
-/* Prefix sums over a warp and over a block. */
+/* Reductions and prefix sums over a warp and over a block. */
 #ifndef SB_ALGOS_PRIMITIVES_SCAN_CUH
 #define SB_ALGOS_PRIMITIVES_SCAN_CUH
 
@@ -17,12 +17,12 @@ SB_DEVICE T warp_inclusive_sum(T value) {
     return value;
 }
 
-/* Every lane gets the sum over its aligned group of Lanes. */
-template <int Lanes, class T>
-SB_DEVICE T group_sum(T value) {
+/* Every lane gets the result for its aligned group of Lanes. */
+template <int Lanes, class T, class Combine>
+SB_DEVICE T group_reduce(T value, Combine combine) {
     SB_UNROLL
     for (int mask = 1; mask < Lanes; mask *= 2)
-        value += shuffle_xor(value, mask);
+        value = combine(value, shuffle_xor(value, mask));
     return value;
 }
 

@@ -86,26 +86,31 @@ struct DigitRun {
     uint32_t start, count;
 };
 
-/* Lives in shared memory, with a row for each of the block's warps. Blocks have at least `radix`
- * threads. */
+/* Lives in shared memory, with a row for each of the block's warps. A block of at least `radix`
+ * threads calls the members in order. */
 template <int MaxThreads>
 struct DigitRanker {
-    BlockScan<uint32_t, radix> scan;
+    BlockScan<uint32_t, radix> digit_scan;
     uint32_t slots[size_t{MaxThreads / min_warp_size}][radix];
 
     static constexpr size_t bytes_for(int threads) {
         return sizeof(DigitRanker) - size_t((MaxThreads - threads) / min_warp_size) * sizeof slots[0];
     }
 
-    /* Thread d calls announce(count of digit d) at the earliest moment. */
-    template <int Count, class Announce>
-    SB_DEVICE DigitRun count(const Array<uint32_t, Count> &digits, int threads, Announce announce) {
-        uint32_t *own = slots[warp_index()];
-        repeat<radix / warp_size>([&](int i) { own[i * warp_size + lane_index()] = 0; });
+    SB_DEVICE void clear() {
+        repeat<radix / warp_size>([&](int i) { slots[warp_index()][i * warp_size + lane_index()] = 0; });
         sync_warp();
-        repeat<Count>([&](int i) { atomic_add(&own[digits[i]], 1); });
-        sync_block();
+    }
 
+    template <int Count>
+    SB_DEVICE void count(const Array<uint32_t, Count> &digits) {
+        repeat<Count>([&](int i) { atomic_add(&slots[warp_index()][digits[i]], 1); });
+    }
+
+    /* Thread d calls announce(count of digit d) at the earliest moment. */
+    template <class Announce>
+    SB_DEVICE DigitRun scan(int threads, Announce announce) {
+        sync_block();
         const int digit = thread_index();
         DigitRun run = {0, 0};
         if (digit < radix) {
@@ -113,7 +118,7 @@ struct DigitRanker {
                 run.count += slots[warp][digit];
             announce(run.count);
         }
-        run.start = scan.exclusive_sum(run.count);
+        run.start = digit_scan.exclusive_sum(run.count);
         if (digit < radix) {
             uint32_t next = run.start;
             for (int warp = 0; warp < threads / warp_size; warp++) {

@@ -37,11 +37,11 @@ struct Counts {
 };
 
 constexpr int count_threads = 1024;
-constexpr int count_items = divide_up(largest_tile, count_threads);
 
 template <class Key>
 SB_KERNEL(count_threads, 2)
 void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
+    constexpr int items = divide_up(tile_bytes / sizeof(Key), count_threads);
     uint32_t *histogram = shared_memory<uint32_t>();
     const auto digit = unsigned(thread_index());
     if (digit < radix)
@@ -49,10 +49,12 @@ void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
     follow_previous_launch();
     const uint64_t first = uint64_t{block_index()} * counts.tiles_a_stretch;
     for (uint64_t tile = first; tile < first + counts.tiles_a_stretch; tile++) {
-        const auto share = warp_share_of<count_items>(counts.tiles.range(tile));
+        const auto share = warp_share_of<items>(counts.tiles.range(tile));
         if (share.range.length == 0)
             break;
-        const auto keys = route.load_keys(share, codec);
+        auto keys = share.load(route.from.keys, codec.bytes, Key{0});
+        if (route.first)
+            keys = codec.encode(keys);
         if (digit < radix && tile > first)
             counts.within_stretch[(tile - 1) * radix + digit] = histogram[digit];
         sync_block();
@@ -78,26 +80,26 @@ SB_KERNEL(most_stretches, 1) void scan_counts(Counts counts) {
 
 template <class Key, class Value>
 struct ScatterShared {
-    TilePass<Key, Value, uint64_t> pass;
+    TilePass<Key, Value> pass;
     BlockScan<uint64_t, radix> scan;
 };
 
-template <class Value, class Key, class Shape = TileShape<Key, Value>>
-SB_KERNEL(Shape::threads, Shape::blocks_per_sm)
+template <class Value, class Key>
+SB_KERNEL(tile_threads, tile_blocks_per_sm)
 void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
     auto &shared = *shared_memory<ScatterShared<Key, Value>>();
     follow_previous_launch();
     /* Backwards, since the keys counted last are the likeliest to be in L2 still. */
     const uint32_t number = block_count() - 1 - block_index();
     const Range tile = counts.tiles.range(number);
-    prefetch_range(route.from.keys, codec.bytes, tile, thread_index(), Shape::threads);
+    prefetch_range(route.from.keys, codec.bytes, tile, thread_index(), tile_threads);
     const int digit = thread_index();
     const uint64_t total = digit < radix ? counts.total(digit) : 0;
     uint64_t destination = digit < radix ? counts.before(number, digit) : 0;
     destination += shared.scan.exclusive_sum(total);
     shared.pass.scatter(
-        route, codec, Digit(codec, pass), tile, 0, [](uint32_t) {},
-        [&](uint32_t) { return destination; }, [] {});
+        route, codec, Digit(codec, pass), tile, [](uint32_t) {},
+        [&](uint32_t) { return destination; });
 }
 
 struct Layout {
@@ -132,11 +134,11 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
         SB_TRY(launch(count_digits<Key>,
                       {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
                       job.codec, route, pass, counts));
-        SB_TRY(launch(scan_counts, {problem.stream, radix, most_stretches, sizeof(StretchScan), true},
+        SB_TRY(launch(scan_counts, {problem.stream, radix, most_stretches, sizeof(StretchScan), chained},
                       counts));
         SB_TRY(launch(scatter_tiles<Value, Key>,
-                      {problem.stream, tiles, TileShape<Key, Value>::threads,
-                       sizeof(ScatterShared<Key, Value>), true},
+                      {problem.stream, tiles, tile_threads,
+                       sizeof(ScatterShared<Key, Value>), chained},
                       job.codec, route, pass, counts));
     }
     return SB_OK;

@@ -63,12 +63,8 @@ void rank_keys(Job<Key> job, int count) {
     auto *groups = reinterpret_cast<Group<Key> *>(ranks + group);
     const int own = int(block_index()) * group + thread_index();
     const bool moves = thread_index() < group && own < count;
-    uint64_t value = 0;
-    if (moves)
-        with_value_type(job.value_bytes, [&](auto type) {
-            value = static_cast<const decltype(type) *>(job.in.values)[own];
-        });
-    const Key key = Share<1, group>{{0, moves ? count : 0}, own}.load(job.in.keys, job.codec.bytes, Key{0})[0];
+    const Key key = moves ? load_key(job, unsigned(own)) : 0;
+    const uint64_t value = moves ? load_value(job, unsigned(own)) : 0;
     if (thread_index() < group)
         ranks[thread_index()] = 0;
     load_all(job, count, reinterpret_cast<Key *>(groups));
@@ -76,13 +72,8 @@ void rank_keys(Job<Key> job, int count) {
 
     atomic_add(&ranks[thread_index() % group], count_predecessors(groups, count));
     sync_block();
-    if (moves) {
-        const auto rank = int(ranks[thread_index()]);
-        Share<1, group>{{0, count}, rank}.store(job.out.keys, job.codec.bytes, Array<Key, 1>{key});
-        with_value_type(job.value_bytes, [&](auto type) {
-            static_cast<decltype(type) *>(job.out.values)[rank] = decltype(type)(value);
-        });
-    }
+    if (moves)
+        store_pair(job, ranks[thread_index()], key, value);
 }
 
 sb_status run(const sb_problem *problem) {

@@ -2,7 +2,8 @@
  *
  * The first sorts up to 64 tiles and takes 128 evenly spaced samples of each. The second ranks the
  * samples; every so many is a splitter, which cuts each tile in two. The third gathers the pieces
- * between two splitters and sorts them into place.
+ * between two splitters and sorts them into place. Up to 8,192 keys every key is a sample, so
+ * the second launch finishes the job.
  *
  * A piece is less than one spacing longer than the samples in it account for. So with 128 - T
  * samples to a bucket, T tiles can never overfill a block, whatever the keys are. */
@@ -12,9 +13,6 @@
 #include "algos/primitives/scratch.cuh"
 #include "algos/sorts.h"
 
-#ifndef X_NAME
-#define X_NAME "sample"
-#endif
 namespace sb::SB_TARGET {
 namespace {
 
@@ -22,7 +20,6 @@ constexpr int most_tiles_log2 = 6;
 constexpr int most_tiles = 1 << most_tiles_log2;
 constexpr int samples_log2 = 7;
 constexpr int samples_a_tile = 1 << samples_log2;
-constexpr int smallest_tile = 256; /* a thread for each tile, at four keys a thread */
 constexpr int largest_thin_tile = 4096;
 constexpr int largest_tile = 8192;
 
@@ -39,7 +36,7 @@ struct Plan {
 
     Plan(const sb_problem &problem, Scratch &scratch)
         : count(int(problem.count)),
-          tile_log2(log2_up(greater(divide_up(problem.count, most_tiles), smallest_tile))),
+          tile_log2(log2_up(greater(divide_up(problem.count, most_tiles), samples_a_tile))),
           tiles(divide_up(count, 1 << tile_log2)), samples_a_bucket(samples_a_tile - tiles),
           buckets(divide_up(tiles * samples_a_tile, samples_a_bucket)),
           keys(scratch.take<Key>(uint64_t(tiles) << tile_log2)),
@@ -48,7 +45,7 @@ struct Plan {
           cuts(scratch.take<int>(uint64_t(buckets) * most_tiles)) {}
 
     SB_HOST_DEVICE int tile_keys() const { return 1 << tile_log2; }
-    SB_DEVICE int spacing_log2() const { return tile_log2 - samples_log2; }
+    SB_HOST_DEVICE int spacing_log2() const { return tile_log2 - samples_log2; }
 };
 
 template <class Tag, class Team, class Key>
@@ -89,10 +86,30 @@ constexpr int split_threads = 1024;
 constexpr int searchers = 16; /* the lanes that rank one sample */
 constexpr int searches = most_tiles / searchers;
 
+SB_DEVICE int tile_of(int search) {
+    return (thread_index() + search * searchers) % most_tiles;
+}
+
+/* Narrows a splitter's place in each tile from between two samples to between two keys. */
+template <class Key>
+SB_DEVICE void cut_tiles(const Plan<Key> &plan, int bucket, Key key, int own_tile, const Array<int, searches> &passed) {
+    const int spacing = 1 << plan.spacing_log2();
+    auto cuts = generate<searches>([&](int i) { return passed[i] * spacing; });
+    for (int step = spacing / 2; step > 0; step /= 2) {
+        repeat<searches>([&](int i) {
+            const int tile = tile_of(i);
+            const bool open = tile < plan.tiles && tile != own_tile && passed[i] < samples_a_tile;
+            const Key rival = plan.keys[open ? (tile << plan.tile_log2) + cuts[i] + step - 1 : 0];
+            cuts[i] += open && (rival < key || (tile < own_tile && rival == key)) ? step : 0;
+        });
+    }
+    repeat<searches>([&](int i) { plan.cuts[bucket * most_tiles + tile_of(i)] = cuts[i]; });
+}
+
 /* Equal keys are ordered by tile, which is the input's order. */
 template <class Key>
 SB_KERNEL(split_threads, 1)
-void find_cuts(Plan<Key> plan) {
+void rank_samples(Job<Key> job, Plan<Key> plan, bool tagged) {
     follow_previous_launch();
     Key *samples = shared_memory<Key>();
     constexpr int loads = samples_a_tile * most_tiles / split_threads;
@@ -106,7 +123,6 @@ void find_cuts(Plan<Key> plan) {
     const int own_tile = int(block_index()) / (samples_a_tile * searchers / split_threads);
     const int own_sample = (int(block_index()) * split_threads + thread_index()) / searchers % samples_a_tile;
     const Key key = samples[own_sample * most_tiles + own_tile];
-    const auto tile_of = [](int i) { return (thread_index() + i * searchers) % most_tiles; };
     int rank = 0; /* counting from one */
     const auto passed = generate<searches>([&](int i) {
         const int tile = tile_of(i);
@@ -117,22 +133,15 @@ void find_cuts(Plan<Key> plan) {
         rank += through;
         return through;
     });
-    rank = group_sum<searchers>(rank);
-    if (rank % plan.samples_a_bucket != 0 && rank != plan.tiles * samples_a_tile)
-        return;
-
-    const int spacing = 1 << plan.spacing_log2();
-    auto cuts = generate<searches>([&](int i) { return passed[i] * spacing; });
-    for (int step = spacing / 2; step > 0; step /= 2) {
-        repeat<searches>([&](int i) {
-            const int tile = tile_of(i);
-            const bool open = tile < plan.tiles && tile != own_tile && passed[i] < samples_a_tile;
-            const Key rival = plan.keys[open ? (tile << plan.tile_log2) + cuts[i] + step - 1 : 0];
-            cuts[i] += open && (rival < key || (tile < own_tile && rival == key)) ? step : 0;
-        });
+    rank = group_reduce<searchers>(rank, [](int a, int b) { return a + b; });
+    if (plan.spacing_log2() > 0) {
+        if (rank % plan.samples_a_bucket == 0 || rank == plan.tiles * samples_a_tile)
+            cut_tiles(plan, (rank - 1) / plan.samples_a_bucket, key, own_tile, passed);
+    } else if (thread_index() % searchers == 0 && rank <= plan.count) {
+        const Position origin = tagged ? plan.tags[own_tile * samples_a_tile + own_sample] : 0;
+        store_pair(job, unsigned(rank - 1), tagged ? load_key(job, origin) : job.codec.decode(key),
+                   load_value(job, origin));
     }
-    const int bucket = (rank - 1) / plan.samples_a_bucket;
-    repeat<searches>([&](int i) { plan.cuts[bucket * most_tiles + tile_of(i)] = cuts[i]; });
 }
 
 struct Pieces {
@@ -193,11 +202,13 @@ sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
     const size_t shared = greater(Team::template shared_bytes<Item<Key, Tag>>(threads), sizeof(Pieces));
     const auto split_blocks = uint64_t(plan.tiles * samples_a_tile * searchers / split_threads);
     SB_TRY(launch(sort_tiles<Tag, Team, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared}, job, plan));
-    SB_TRY(launch(find_cuts<Key>,
-                  {problem.stream, split_blocks, split_threads, samples_a_tile * most_tiles * sizeof(Key), bool(TUNE(PDL, 1))},
-                  plan));
+    SB_TRY(launch(rank_samples<Key>,
+                  {problem.stream, split_blocks, split_threads, samples_a_tile * most_tiles * sizeof(Key), chained},
+                  job, plan, is_value<Tag>));
+    if (plan.spacing_log2() == 0)
+        return SB_OK;
     return launch(sort_buckets<Tag, Team, Key>,
-                  {problem.stream, uint64_t(plan.buckets), threads, shared, bool(TUNE(PDL2, 1))}, job, plan);
+                  {problem.stream, uint64_t(plan.buckets), threads, shared, chained}, job, plan);
 }
 
 constexpr uint64_t max_length = uint64_t{most_tiles} * largest_tile;
@@ -215,19 +226,19 @@ sb_status run(const sb_problem *problem) {
         Scratch scratch(*problem);
         const Plan<decltype(key)> plan(*problem, scratch);
         SB_TRY(scratch.check());
-        return plan.tile_keys() <= TUNE(THIN, largest_thin_tile) ? sort<decltype(tag), ThinTeam>(*problem, plan)
+        return plan.tile_keys() <= largest_thin_tile ? sort<decltype(tag), ThinTeam>(*problem, plan)
                                                      : sort<decltype(tag), WideTeam>(*problem, plan);
     });
 }
 
-constexpr uint64_t path_limits[] = {smallest_tile, most_tiles *smallest_tile,
+constexpr uint64_t path_limits[] = {samples_a_tile, most_tiles *samples_a_tile,
                                     most_tiles *largest_thin_tile, 0};
 
 } // namespace
 
 SB_SORT(sample) = {
     SB_SORT_HEADER,
-    .name = X_NAME,
+    .name = "sample",
     .summary = "Sorts tiles, then the buckets between regular samples of them",
     .keys = SB_ALL_KEYS,
     .values = SB_ALL_VALUES,

@@ -82,10 +82,6 @@ SB_DEVICE int class_of(uint64_t length) {
     return 32 - leading_zeros(uint32_t(length - 1) | ((1U << first_short_class) - 1));
 }
 
-SB_DEVICE int first_lane(LaneMask lanes) {
-    return count_ones(LaneMask(~lanes & (lanes - 1)));
-}
-
 /* The lanes of a warp whose segments are of one class. */
 struct Peers {
     int size_class;
@@ -124,18 +120,20 @@ SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Range mine) {
 
 SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
     const Sweep &sweep = plan.sweep;
+    if (mine.length > longest_span)
+        abort_kernel(); /* beyond the declared limit, which the host cannot check */
     uint64_t reserved = 0;
     if (peers.include_me())
         reserved = atomic_add(&plan.counters->spans_and_tiles,
                               uint64_t{1} << 32 | sweep.tiles_in(mine.length));
     for (LaneMask rest = peers.lanes; rest; rest &= rest - 1) {
-        const Extent span = shuffle(mine, first_lane(rest));
-        const uint64_t place = shuffle(reserved, first_lane(rest));
+        const Extent span = shuffle(mine, lowest_member(rest));
+        const uint64_t place = shuffle(reserved, lowest_member(rest));
         const auto number = uint32_t(place >> 32);
         const auto lane = uint32_t(lane_index());
         for (uint32_t i = lane; i < sweep.tiles_in(span.length); i += warp_size)
             sweep.listed[uint32_t(place) + i] = {span.begin, uint32_t(span.length), number, i};
-        for (uint32_t i = lane; i < sweep.summary_words(); i += warp_size)
+        for (int i = lane_index(); i < sweep.summary_words(); i += warp_size)
             sweep.summary(number)[i] = 0;
     }
 }
@@ -159,7 +157,7 @@ void triage(Job<Key> job, Plan plan, int per_group) {
 
     const int own_class = mine.length ? class_of(mine.length) : 0;
     for (LaneMask waiting = ballot(own_class != 0); waiting;) {
-        const int size_class = shuffle(own_class, first_lane(waiting));
+        const int size_class = shuffle(own_class, lowest_member(waiting));
         const Peers peers = {size_class, ballot(own_class == size_class)};
         waiting &= ~peers.lanes;
         if (size_class < first_medium_class)
@@ -194,9 +192,9 @@ void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
 
 /* Enough segments to a warp to pay for reading their offsets, but few enough to fill the GPU. */
 int segments_per_group(const Segments &segments, int sms) {
-    const uint64_t keys_per_group = TUNE(KPG, 1024);
+    constexpr uint64_t keys_per_group = 256, fewest = 4;
     const uint64_t mean = divide_up(segments.rows.keys, segments.count);
-    const uint64_t worthwhile = mean > longest_short ? min_warp_size : keys_per_group / mean;
+    const uint64_t worthwhile = mean > longest_short ? min_warp_size : greater(keys_per_group / mean, fewest);
     const uint64_t spread = divide_up(segments.count, uint64_t(sms) * 16);
     return int(lesser(lesser(worthwhile, spread), min_warp_size));
 }
@@ -211,18 +209,19 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
     const uint64_t triage_blocks =
         divide_up(segments.count, uint64_t(per_group) * triage_threads / min_warp_size);
     SB_TRY(launch(triage<Tag, Key>,
-                  {problem.stream, triage_blocks, triage_threads, triage_threads * sizeof(Range), bool(TUNE(PDL, 1))},
+                  {problem.stream, triage_blocks, triage_threads, triage_threads * sizeof(Range), chained},
                   job, plan, per_group));
 
+    constexpr int resident_threads = 2048;
     /* Only the last bin needs a block so large that its barriers would slow the others. */
     const auto launch_bins = [&](int first, int last) {
         const uint64_t most = segments.most_longer_than(longest_short << first);
         const int threads = int(longest_short << (last + 1) >> medium_items_log2);
-        const uint64_t blocks = lesser(most, uint64_t(sms * TUNE(BINT, 2048) / threads));
+        const uint64_t blocks = lesser(most, uint64_t(sms * resident_threads / threads));
         return most == 0 ? SB_OK
                          : launch(sort_bins<Tag, Key>,
                                   {problem.stream, blocks, threads,
-                                   MediumTeam::shared_bytes<Item<Key, Tag>>(threads), bool(TUNE(PDL, 1))},
+                                   MediumTeam::shared_bytes<Item<Key, Tag>>(threads), chained},
                                   job, plan, first, last);
     };
     SB_TRY(launch_bins(0, bin_count - 2));
@@ -243,7 +242,10 @@ sb_status run(const sb_problem *problem) {
     SB_TRY(with_network_words(*problem, [&](auto key, auto tag) {
         return sort_up_to_medium<decltype(key), decltype(tag)>(*problem, plan);
     }));
-    return plan.sweep.most_tiles ? sort_spans(*problem, plan.sweep) : SB_OK;
+    if (plan.sweep.most_tiles == 0)
+        return SB_OK;
+    SB_TRY(summarise_spans(*problem, plan.sweep));
+    return sweep_spans(*problem, plan.sweep, plan.sweep.passes);
 }
 
 constexpr uint64_t path_limits[] = {longest_short, longest_medium / 2, longest_medium, 0};

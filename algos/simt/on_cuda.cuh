@@ -102,12 +102,11 @@ SB_DEVICE void prefetch(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+/* Releasing the next launch before this block ends would gain less than it loses: its blocks
+ * would crowd onto whichever SMs have room at that moment. */
 SB_DEVICE void follow_previous_launch() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
-#ifdef X_TRIGGER
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
 #endif
 }
 

@@ -50,6 +50,8 @@ struct Launch {
     bool chained = false;
 };
 
+constexpr bool chained = true;
+
 } // namespace sb::SB_TARGET
 
 #if defined(SB_FOR_CUDA)
