@@ -29,7 +29,8 @@ static bool ends_in_time(const uint64_t *limits) {
     return false;
 }
 
-const char *sb_descriptor_fault(const sb_algo *algo) {
+/* What is wrong with a descriptor of this ABI version, or null. */
+static const char *descriptor_fault(const sb_algo *algo) {
     const uint32_t floats = SB_BIT(SB_F16) | SB_BIT(SB_BF16) | SB_BIT(SB_F32) | SB_BIT(SB_F64);
     if (!algo->name || !is_plain_name(algo->name))
         return ".name must be 1 to 60 letters, digits and -_.+, start with a letter or digit, and "
@@ -64,7 +65,7 @@ static bool vet(const char *path, size_t index, const sb_algo *algo, sb_error *e
                        "plug-in '%s', sort %zu: it has ABI version %u, and this sortbench knows "
                        "versions up to %d; rebuild it with this sortbench's headers",
                        path, index + 1, algo->abi_version, SB_ABI_VERSION);
-    const char *fault = sb_descriptor_fault(algo);
+    const char *fault = descriptor_fault(algo);
     return !fault ||
            SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s', sort %zu: %s", path, index + 1, fault);
 }

@@ -9,7 +9,4 @@
 /* The list is not empty, ends with a null pointer, and lasts until the process ends. */
 bool sb_load_plugin(const char *path, const sb_algo *const **sorts, sb_error *error);
 
-/* What is wrong with a descriptor of this ABI version, or null. */
-const char *sb_descriptor_fault(const sb_algo *algo);
-
 #endif

@@ -1,3 +1,4 @@
+/* The order of the parts. A part's position also seeds its cases. */
 #include "harness/conformance/parts.h"
 
 const sb_part sb_parts[SB_PART_COUNT] = {
