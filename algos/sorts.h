@@ -39,7 +39,9 @@ extern const sb_algo *const sb_reference_sorts[]; /* other people's, and the flo
 /* hipcc would put an exported constant on the device too, where its functions do not exist. */
 #ifdef __HIP_DEVICE_COMPILE__
 #undef SB_SORT
-#define SB_SORT(file) [[maybe_unused]] static const sb_algo SB_SORT_SYMBOL(file)
+#undef SB_SORT_DECLARATION
+#define SB_SORT(file) [[maybe_unused]] static const sb_algo unused_##file
+#define SB_SORT_DECLARATION(file) SB_SORT_LINKAGE const sb_algo SB_SORT_SYMBOL(file)
 #endif
 
 #endif

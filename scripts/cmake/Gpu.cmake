@@ -59,8 +59,8 @@ function(sortbench_hip_source target file)
   list(TRANSFORM SORTBENCH_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
   set(inherited "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,^SB_>")
   add_custom_command(OUTPUT ${object}
-    COMMAND ${SORTBENCH_HIPCC} -x hip -std=c++17 -O3 -fPIC ${architectures} ${definitions}
-      "$<$<BOOL:${inherited}>:-D$<JOIN:${inherited},;-D>>"
+    COMMAND ${SORTBENCH_HIPCC} -x hip -std=c++17 $<IF:$<CONFIG:Debug>,-O0,-O3> -fPIC
+      ${architectures} ${definitions} "$<$<BOOL:${inherited}>:-D$<JOIN:${inherited},;-D>>"
       -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/algos/include
       -MD -MF ${object}.d -c ${file} -o ${object}
     DEPENDS ${file} DEPFILE ${object}.d
