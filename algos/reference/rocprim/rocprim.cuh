@@ -37,3 +37,7 @@ sb_status run_on_some_bits(const sb_problem *problem) {
 }
 
 } // namespace sb::reference
+
+#ifdef SB_FOR_HIP
+#include <iostream> /* rocPRIM's device headers use it without including it */
+#endif

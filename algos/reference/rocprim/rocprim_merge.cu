@@ -1,7 +1,6 @@
 /* rocPRIM's device merge sort, out of place. Its header promises no stability. */
 #include "algos/reference/rocprim/rocprim.cuh"
 
-#include <iostream> /* which the next header uses but does not include */
 #include <rocprim/device/device_merge_sort.hpp>
 
 using namespace sb::reference;
