@@ -111,7 +111,7 @@ sb_status sort(const sb_problem &problem) {
     const Rows tiles = {count, uint64_t{1} << tile_log2};
     const int threads = int(tiles.length / items_a_thread);
     Launch each_tile = {problem.stream, tiles.count(), threads,
-                        TileTeam::shared_bytes<Item<Key, Value>>(threads)};
+                        TileTeam::shared_bytes(threads)};
 
     SB_TRY(launch(within_tiles<Value, Key>, each_tile, job, tiles, true));
     each_tile.chained = true;

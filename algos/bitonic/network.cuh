@@ -8,6 +8,13 @@
 
 #include "algos/primitives/item.cuh"
 
+#ifndef X_MOD
+#define X_MOD 5
+#define X_OF 2
+#endif
+#ifndef X_TR
+#define X_TR 4
+#endif
 namespace sb::SB_TARGET {
 
 struct Bitonic {
@@ -33,6 +40,15 @@ struct Bitonic {
     /* The strides of a merge from `threads` threads apart down to one item apart. */
     template <class T, int Count, class Team>
     SB_DEVICE static void finish_merge(Array<T, Count> &items, const Team &team, int threads) {
+        if constexpr (std::is_same_v<T, uint32_t> && Count == min_warp_size) {
+            if (threads >= X_TR) {
+                SB_NO_UNROLL
+                for (; threads >= Count; threads /= 2)
+                    compare_across(items, team, threads);
+                compare_across_lanes(items, team, threads);
+                threads = 0;
+            }
+        }
         constexpr int longest_unrolled = unrolled<T, Count> ? min_warp_size / 2 : 0;
         SB_NO_UNROLL
         for (int stride = threads; stride > longest_unrolled; stride /= 2)
@@ -50,7 +66,7 @@ struct Bitonic {
     SB_DEVICE static void compare_within(Array<T, Count> &items) {
         repeat<Count>([&](int i) {
             if (i < (i ^ Mask))
-                order(items[i], items[i ^ Mask]);
+                order(items[i], items[i ^ Mask], Count >= 16 && i % X_MOD < X_OF);
         });
     }
 
@@ -81,6 +97,21 @@ struct Bitonic {
         const auto theirs = team.from_partner(items, stride);
         const bool low = (team.rank & stride) == 0;
         repeat<Count>([&](int i) { items[i] = keep(low, items[i], theirs[i]); });
+    }
+
+    /* Turned on its side, a square of 32 lanes has its strides within a thread. For three strides
+     * or more, that costs less than their shuffles. */
+    template <class Team>
+    SB_DEVICE static void compare_across_lanes(Array<uint32_t, 32> &items, const Team &team, int stride) {
+        items = team.transpose(items);
+        if (stride >= 16)
+            compare_within<16>(items);
+        if (stride >= 8)
+            compare_within<8>(items);
+        if (stride >= 4 || X_TR >= 4)
+            compare_within<4>(items);
+        halve_within<2>(items);
+        items = team.transpose(items);
     }
 
     template <int Run, class T, int Count>

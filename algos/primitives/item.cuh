@@ -28,13 +28,14 @@ SB_DEVICE bool operator<(Tagged<Key, Tag> a, Tagged<Key, Tag> b) {
         return (a.key < b.key) | ((a.key == b.key) & (a.tag < b.tag));
 }
 
-/* A comparator within one thread. */
+/* A comparator within one thread. Finding the greater by arithmetic takes an instruction more, but
+ * relieves the pipe that compares. */
 template <class T>
-SB_DEVICE void order(T &low, T &high) {
+SB_DEVICE void order(T &low, T &high, bool by_arithmetic = false) {
     const T first = low;
     if constexpr (sizeof(T) == sizeof(uint32_t)) {
         low = lesser(first, high);
-        high = greater(first, high);
+        high = by_arithmetic ? the_other(first, high, low) : greater(first, high);
     } else {
         const bool swapped = high < first;
         low = swapped ? high : first;

@@ -79,15 +79,26 @@ struct KeyCodec {
 
     template <int Count>
     SB_DEVICE Array<Word, Count> encode(const Array<Word, Count> &keys) const {
-        return generate<Count>([&](int i) { return encode(keys[i]); });
+        return convert(keys, [&](Word key) { return encode(key); });
     }
 
     template <int Count>
     SB_DEVICE Array<Word, Count> decode(const Array<Word, Count> &words) const {
-        return generate<Count>([&](int i) { return decode(words[i]); });
+        return convert(words, [&](Word word) { return decode(word); });
     }
 
   private:
+    /* Integers need less work than floats, and ascending unsigned ones none. Only a long array
+     * repays the branches. */
+    template <int Count, class Convert>
+    SB_DEVICE Array<Word, Count> convert(Array<Word, Count> words, Convert in_full) const {
+        if (Count < 16 || flip_if_negative)
+            repeat<Count>([&](int i) { words[i] = in_full(words[i]); });
+        else if (flip)
+            repeat<Count>([&](int i) { words[i] ^= flip; });
+        return words;
+    }
+
     SB_HOST_DEVICE Word flip_negative(Word key) const {
         return key ^ (Word(std::make_signed_t<Word>(key) >> (word_bits - 1)) & flip_if_negative);
     }

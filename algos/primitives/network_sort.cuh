@@ -11,6 +11,9 @@
 
 namespace sb::SB_TARGET {
 
+#ifndef X_MB
+#define X_MB 3
+#endif
 using Position = uint32_t;
 
 /* Calls sort(Key{}, Tag{}). */
@@ -73,7 +76,7 @@ SB_DEVICE void sort_range(const Job<Key> &job, const Team &team, Range range) {
 constexpr int shared_block_threads = 128;
 
 template <class Network, class Tag, int Count, int MaxSize, class Key>
-SB_KERNEL(greater(MaxSize, shared_block_threads), 1)
+SB_KERNEL(greater(MaxSize, shared_block_threads), (Count == 32 && MaxSize == 256 ? X_MB : 1))
 void sort_rows(Job<Key> job, Rows rows, int size_log2) {
     const uint64_t thread = uint64_t{block_index()} * unsigned(block_size()) + unsigned(thread_index());
     sort_range<Network, Tag>(job, Team<Count, MaxSize>(1 << size_log2),
@@ -81,8 +84,8 @@ void sort_rows(Job<Key> job, Rows rows, int size_log2) {
 }
 
 /* Sorts an array or rows with Count keys a thread, in teams of at most MaxSize. */
-template <class Network, int Count, int MaxSize>
-sb_status launch_network(const sb_problem &problem) {
+template <class Network, int Count, int MaxSize, class Key, class Tag>
+sb_status launch_network(const sb_problem &problem, Key /*word*/, Tag /*word*/) {
     using Sorter = Team<Count, MaxSize>;
     const Rows rows = Rows::of(problem);
     if (rows.keys == 0)
@@ -92,13 +95,15 @@ sb_status launch_network(const sb_problem &problem) {
     const int size_log2 = Sorter::size_log2_for(rows.length);
     const uint64_t all_threads = round_up(rows.count() << size_log2, min_warp_size);
     const int threads = greater(1 << size_log2, int(lesser(all_threads, shared_block_threads)));
+    return launch(sort_rows<Network, Tag, Count, MaxSize, Key>,
+                  {problem.stream, divide_up(all_threads, unsigned(threads)), threads, Sorter::shared_bytes(threads)},
+                  Job<Key>(problem), rows, size_log2);
+}
+
+template <class Network, int Count, int MaxSize>
+sb_status launch_network(const sb_problem &problem) {
     return with_network_words(problem, [&](auto key, auto tag) {
-        using Key = decltype(key);
-        using Tag = decltype(tag);
-        return launch(sort_rows<Network, Tag, Count, MaxSize, Key>,
-                      {problem.stream, divide_up(all_threads, unsigned(threads)), threads,
-                       Sorter::template shared_bytes<Item<Key, Tag>>(threads)},
-                      Job<Key>(problem), rows, size_log2);
+        return launch_network<Network, Count, MaxSize>(problem, key, tag);
     });
 }
 

@@ -27,11 +27,8 @@ struct Team {
         return log2_up(greater(divide_up(length, Count), transposes ? Count : 1));
     }
 
-    template <class Item>
     static constexpr size_t shared_bytes(int block_threads) {
-        const size_t exchange = spans_warps ? lesser(Count * sizeof(Item), sizeof(Round)) : 0;
-        const size_t transpose = transposes ? (Count + 1) * sizeof(uint32_t) : 0;
-        return size_t(block_threads) * greater(exchange, transpose);
+        return size_t(block_threads) * words_a_thread * sizeof(uint32_t);
     }
 
     /* The value of the thread whose rank differs from ours in the bits of `mask`. */
@@ -70,37 +67,51 @@ struct Team {
                 transpose(generate<Count>([&](int i) { return uint32_t(words[i] >> 32); }));
             return generate<Count>([&](int i) { return uint64_t{high[i]} << 32 | low[i]; });
         } else {
-            constexpr int pitch = Count + 1; /* odd, so neither rows nor columns share a bank */
             const int column = thread_index() & (Count - 1);
-            uint32_t *square = shared_memory<uint32_t>() + (thread_index() - column) * pitch;
-            repeat<Count>([&](int i) { square[column * pitch + i] = words[i]; });
+            uint32_t *square = group_memory(thread_index()) + (thread_index() % min_warp_size - column) * pitch;
+            if constexpr (pitch % 4 == 0) {
+                const auto vectors = bit_cast<Array<Vector, Count / 4>>(words);
+                repeat<Count / 4>([&](int i) { reinterpret_cast<Vector *>(square + column * pitch)[i] = vectors[i]; });
+            } else {
+                repeat<Count>([&](int i) { square[column * pitch + i] = words[i]; });
+            }
             sync_warp();
             const auto turned = generate<Count>([&](int i) { return square[i * pitch + column]; });
-            spans_warps && size > warp_size ? sync_block() : sync_warp();
+            sync_warp();
             return turned;
         }
     }
 
   private:
     static constexpr bool transposes = Count != vector_items;
-    static constexpr int round_vectors = 4; /* bounds the shared memory that wide items need */
-    using Round = Array<Vector, round_vectors>;
+    /* A square's rows are padded so that neither they nor its columns share a bank. */
+    static constexpr int pitch = Count + (Count == min_warp_size ? 4 : 1);
+    static constexpr int words_a_thread = greater(transposes ? pitch : 0, spans_warps ? 16 : 0);
+    static constexpr int round_vectors = words_a_thread / 4; /* wide items cross in several rounds */
+
+    /* Each 32 threads write only their own part, so a transpose needs no barrier. */
+    SB_DEVICE static uint32_t *group_memory(int thread) {
+        return shared_memory<uint32_t>() + (thread & -min_warp_size) * words_a_thread;
+    }
+
+    SB_DEVICE static Vector &mailbox(int thread, int i) {
+        return reinterpret_cast<Vector *>(group_memory(thread))[i * min_warp_size + (thread & (min_warp_size - 1))];
+    }
 
     template <class T>
     SB_DEVICE static T through_shared(const T &mine, int source) {
         constexpr int count = divide_up(sizeof(T), sizeof(Vector));
         Array<Vector, count> vectors = {};
         __builtin_memcpy(&vectors, &mine, sizeof mine);
-        Vector *buffer = shared_memory<Vector>();
         SB_UNROLL
         for (int first = 0; first < count; first += round_vectors) {
             SB_UNROLL
             for (int i = first; i < lesser(first + round_vectors, count); i++)
-                buffer[(i - first) * block_size() + thread_index()] = vectors[i];
+                mailbox(thread_index(), i - first) = vectors[i];
             sync_block();
             SB_UNROLL
             for (int i = first; i < lesser(first + round_vectors, count); i++)
-                vectors[i] = buffer[(i - first) * block_size() + source];
+                vectors[i] = mailbox(source, i - first);
             sync_block();
         }
         T theirs;

@@ -18,7 +18,7 @@ namespace {
  * its run. Mark and figure share one word, so no fence is needed. */
 constexpr uint32_t own_mark = 1;
 constexpr uint32_t total_mark = 1 << 16;
-static_assert(own_mark + tile_bytes / sizeof(uint32_t) < total_mark);
+static_assert(own_mark + LargeTile::bytes / sizeof(uint32_t) < total_mark);
 
 /* Where the run of the tile whose word this is begins. Several words are fetched at a time, as
  * each round trip to L2 lets several more tiles start. */
@@ -26,12 +26,12 @@ SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
     constexpr int patience = 1 << 26; /* round trips: most of a minute */
     uint32_t position = 0;
     for (int trips = 0; trips < patience; trips++) {
-        const auto seen = generate<look_back_window>([&](int i) {
+        const auto seen = generate<SB_LOOK_BACK_WINDOW>([&](int i) {
             return uint32_t(i) < earlier_tiles ? load_relaxed(word - ptrdiff_t{i + 1} * radix) : 0;
         });
         uint32_t passed = 0;
         SB_UNROLL
-        for (int i = 0; i < look_back_window && seen[i] != 0; i++) {
+        for (int i = 0; i < SB_LOOK_BACK_WINDOW && seen[i] != 0; i++) {
             if (seen[i] >= total_mark)
                 return position + seen[i] - total_mark;
             position += seen[i] - own_mark;
@@ -82,16 +82,16 @@ SB_DEVICE bool has_work(const Sweep &sweep, Step step) {
     return step.number < count_ones(step.chosen ? *step.chosen : sweep.passes_needed(0));
 }
 
-template <class Key, class Value>
+template <class Key, class Value, class Shape>
 struct SweepShared {
-    TilePass<Key, Value> pass;
+    TilePass<Key, Value, Shape> pass;
     BlockScan<uint32_t, radix> scan;
     Assignment assignment;
 };
 
-template <class Key, class Value>
+template <class Key, class Shared>
 SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, Step step, const Assignment &own,
-                          SweepShared<Key, Value> &shared) {
+                          Shared &shared) {
     const SpanTile &tile = own.tile;
     const int pass = step.pass_among(own.passes);
     const int digit = thread_index();
@@ -113,20 +113,16 @@ SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, Step step, co
         }
         return tile.span_begin + position;
     };
-    const Rows tiles = {tile.span_length, sweep.tile_keys};
+    const Rows tiles = {tile.span_length, sweep.tiling.keys};
     const Range range = {tile.span_begin + tiles.begin(tile.index), int(tiles.length_of(tile.index))};
     const Route route(job, sweep.spare, step.number, count_ones(own.passes));
-#if X_PF
-    const Range ahead = tiles.range(tile.index + block_count() / X_PF);
-    prefetch_range(route.from.keys, job.codec.bytes, {tile.span_begin + ahead.begin, ahead.length}, thread_index(), tile_threads);
-#endif
     shared.pass.scatter(route, job.codec, Digit(job.codec, pass), range, announce, locate);
 }
 
-template <class Value, class Key>
-SB_KERNEL(tile_threads, tile_blocks_per_sm)
+template <class Value, class Shape, class Key>
+SB_KERNEL(Shape::threads, tile_blocks_per_sm)
 void sweep_tiles(Job<Key> job, Sweep sweep, Step step) {
-    auto &shared = *shared_memory<SweepShared<Key, Value>>();
+    auto &shared = *shared_memory<SweepShared<Key, Value, Shape>>();
     follow_previous_launch();
     if (!has_work(sweep, step))
         return;
@@ -142,11 +138,8 @@ void sweep_tiles(Job<Key> job, Sweep sweep, Step step) {
     }
 }
 
-sb_status persistent_grid(const Sweep &sweep, int blocks_per_sm, uint64_t *blocks) {
-    int sms = 0;
-    SB_TRY(multiprocessor_count(&sms));
-    *blocks = lesser(sweep.most_tiles, uint32_t(sms * blocks_per_sm));
-    return SB_OK;
+uint64_t persistent_grid(const Sweep &sweep, int blocks_per_sm) {
+    return lesser(sweep.most_tiles, uint32_t(sweep.tiling.gpu.sms * blocks_per_sm));
 }
 
 size_t scratch_bytes(const sb_problem *problem) {
@@ -164,14 +157,12 @@ sb_status run(const sb_problem *problem) {
     return sweep_spans(*problem, sweep, sweep.passes);
 }
 
-constexpr uint64_t path_limits[] = {least_tile_bytes / sizeof(uint64_t), least_tile_bytes / sizeof(uint32_t),
-                                    tile_bytes / sizeof(uint32_t), 0};
+constexpr uint64_t path_limits[] = {SmallTile::bytes / sizeof(uint64_t), SmallTile::bytes / sizeof(uint32_t), 0};
 
 } // namespace
 
 sb_status summarise_spans(const sb_problem &problem, const Sweep &sweep) {
-    uint64_t blocks = 0;
-    SB_TRY(persistent_grid(sweep, summary_blocks_per_sm, &blocks));
+    const uint64_t blocks = persistent_grid(sweep, summary_blocks_per_sm);
     const size_t shared = size_t(sweep.summary_words()) * sizeof(uint32_t);
     return with_key_word(problem, [&](auto key) {
         return launch(summarise<decltype(key)>, {problem.stream, blocks, summary_threads, shared, chained},
@@ -180,14 +171,14 @@ sb_status summarise_spans(const sb_problem &problem, const Sweep &sweep) {
 }
 
 sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep, int steps, const uint32_t *chosen) {
-    uint64_t blocks = 0;
-    SB_TRY(persistent_grid(sweep, tile_blocks_per_sm, &blocks));
-    return with_words(problem, [&](auto key, auto value) {
+    const uint64_t blocks = persistent_grid(sweep, tile_blocks_per_sm);
+    return sweep.tiling.with_types(problem, [&](auto key, auto value, auto shape) {
+        using Shape = decltype(shape);
         using Key = decltype(key);
         using Value = decltype(value);
         for (int step = 0; step < steps; step++)
-            SB_TRY(launch(sweep_tiles<Value, Key>,
-                          {problem.stream, blocks, tile_threads, sizeof(SweepShared<Key, Value>), chained},
+            SB_TRY(launch(sweep_tiles<Value, Shape, Key>,
+                          {problem.stream, blocks, Shape::threads, sizeof(SweepShared<Key, Value, Shape>), chained},
                           Job<Key>(problem), sweep, Step{step, chosen}));
         return SB_OK;
     });

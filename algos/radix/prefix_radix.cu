@@ -139,9 +139,7 @@ sb_status try_prefix(const sb_problem &problem, const Layout &layout, int most_d
     sweep.spare = {problem.keys_out, problem.values_out};
     sweep.tickets += sweep.passes;
 
-    int sms = 0;
-    SB_TRY(multiprocessor_count(&sms));
-    const uint64_t blocks = lesser(divide_up(problem.count, mend_keys), uint64_t(sms) * TUNE(MEND, 12));
+    const uint64_t blocks = lesser(divide_up(problem.count, mend_keys), uint64_t(sweep.tiling.gpu.sms) * TUNE(MEND, 12));
     SB_TRY(launch(choose_prefix, {problem.stream, 1, choice_threads, 8 * sizeof(uint32_t), chained}, sweep,
                   most_digits, layout.choice));
     SB_TRY(sweep_spans(to_spare, sweep, most_digits, &layout.choice->prefix));

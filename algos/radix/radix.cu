@@ -36,12 +36,12 @@ struct Counts {
     }
 };
 
-constexpr int count_threads = 1024;
+constexpr int count_threads = 512;
 
 template <class Key>
 SB_KERNEL(count_threads, 2)
 void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
-    constexpr int items = divide_up(tile_bytes / sizeof(Key), count_threads);
+    constexpr int items = LargeTile::bytes / sizeof(Key) / count_threads;
     uint32_t *histogram = shared_memory<uint32_t>();
     const auto digit = unsigned(thread_index());
     if (digit < radix)
@@ -78,21 +78,21 @@ SB_KERNEL(most_stretches, 1) void scan_counts(Counts counts) {
         counts.by_stretch[cell] = before + count;
 }
 
-template <class Key, class Value>
+template <class Key, class Value, class Shape>
 struct ScatterShared {
-    TilePass<Key, Value> pass;
+    TilePass<Key, Value, Shape> pass;
     BlockScan<uint64_t, radix> scan;
 };
 
-template <class Value, class Key>
-SB_KERNEL(tile_threads, tile_blocks_per_sm)
+template <class Value, class Shape, class Key>
+SB_KERNEL(Shape::threads, tile_blocks_per_sm)
 void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
-    auto &shared = *shared_memory<ScatterShared<Key, Value>>();
+    auto &shared = *shared_memory<ScatterShared<Key, Value, Shape>>();
     follow_previous_launch();
     /* Backwards, since the keys counted last are the likeliest to be in L2 still. */
     const uint32_t number = block_count() - 1 - block_index();
     const Range tile = counts.tiles.range(number);
-    prefetch_range(route.from.keys, codec.bytes, tile, thread_index(), tile_threads);
+    prefetch_range(route.from.keys, codec.bytes, tile, thread_index(), Shape::threads);
     const int digit = thread_index();
     const uint64_t total = digit < radix ? counts.total(digit) : 0;
     uint64_t destination = digit < radix ? counts.before(number, digit) : 0;
@@ -103,13 +103,14 @@ void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
 }
 
 struct Layout {
+    Tiling tiling;
     Counts counts = {};
     Destination spare = {};
 
     /* The stretches' table takes at most a sixteenth of the keys' size, or one row. */
-    Layout(const sb_problem &problem, Scratch &scratch) {
+    Layout(const sb_problem &problem, Scratch &scratch) : tiling(problem, current_gpu()) {
         const uint64_t affordable = problem.count * sb_key_bytes(problem.key) / 16 / (radix * sizeof(uint64_t));
-        counts.tiles = {problem.count, tile_keys_for(problem)};
+        counts.tiles = {problem.count, tiling.keys};
         counts.stretches = uint32_t(lesser(greater(affordable, 1), most_stretches));
         counts.by_stretch = scratch.take<uint64_t>(uint64_t{counts.stretches} * radix);
         counts.within_stretch = scratch.take<uint32_t>((counts.tiles.count() - 1) * radix);
@@ -118,13 +119,11 @@ struct Layout {
     }
 };
 
-template <class Key, class Value>
+template <class Key, class Value, class Shape>
 sb_status sort(const sb_problem &problem, const Layout &layout) {
-    int sms = 0;
-    SB_TRY(multiprocessor_count(&sms));
     Counts counts = layout.counts;
     const uint64_t tiles = counts.tiles.count();
-    counts.tiles_a_stretch = uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(sms))));
+    counts.tiles_a_stretch = uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(layout.tiling.gpu.sms))));
     counts.stretches = uint32_t(divide_up(tiles, counts.tiles_a_stretch));
 
     const Job<Key> job(problem);
@@ -136,9 +135,9 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
                       job.codec, route, pass, counts));
         SB_TRY(launch(scan_counts, {problem.stream, radix, most_stretches, sizeof(StretchScan), chained},
                       counts));
-        SB_TRY(launch(scatter_tiles<Value, Key>,
-                      {problem.stream, tiles, tile_threads,
-                       sizeof(ScatterShared<Key, Value>), chained},
+        SB_TRY(launch(scatter_tiles<Value, Shape, Key>,
+                      {problem.stream, tiles, Shape::threads,
+                       sizeof(ScatterShared<Key, Value, Shape>), chained},
                       job.codec, route, pass, counts));
     }
     return SB_OK;
@@ -156,8 +155,8 @@ sb_status run(const sb_problem *problem) {
     Scratch scratch(*problem);
     const Layout layout(*problem, scratch);
     SB_TRY(scratch.check());
-    return with_words(*problem, [&](auto key, auto value) {
-        return sort<decltype(key), decltype(value)>(*problem, layout);
+    return layout.tiling.with_types(*problem, [&](auto key, auto value, auto shape) {
+        return sort<decltype(key), decltype(value), decltype(shape)>(*problem, layout);
     });
 }
 

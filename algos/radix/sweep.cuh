@@ -4,7 +4,7 @@
 
 #include "algos/primitives/scratch.cuh"
 #include "algos/radix/digits.cuh"
-#include "algos/radix/tuning.cuh"
+#include "algos/radix/tiling.cuh"
 
 namespace sb::SB_TARGET {
 
@@ -22,7 +22,8 @@ struct Sweep {
     SpanTile *listed = nullptr;
     const uint32_t *listed_count = nullptr;
 
-    uint32_t tile_keys, most_tiles;
+    Tiling tiling;
+    uint32_t most_tiles;
     int passes;
     uint32_t *tickets;   /* one a launch; must start as zero */
     uint32_t *summaries; /* summary_words() a span; must start as zero */
@@ -30,8 +31,8 @@ struct Sweep {
     Destination spare = {};
 
     Sweep(const sb_problem &problem, Scratch &scratch, uint64_t most_spans = 1)
-        : keys(problem.count), tile_keys(tile_keys_for(problem)),
-          most_tiles(most_spans ? uint32_t((keys - 1) / tile_keys + most_spans) : 0),
+        : keys(problem.count), tiling(problem, current_gpu()),
+          most_tiles(most_spans ? uint32_t((keys - 1) / tiling.keys + most_spans) : 0),
           passes(passes_for(compared_bit_count(problem))),
           tickets(scratch.take<uint32_t>(2 * uint64_t(passes))),
           summaries(scratch.take<uint32_t>(most_spans * unsigned(summary_words()))),
@@ -52,7 +53,7 @@ struct Sweep {
         return greater(summary(span)[summary_words() - 1], 1);
     }
 
-    SB_DEVICE uint32_t tiles_in(uint64_t length) const { return uint32_t(length - 1) / tile_keys + 1; }
+    SB_DEVICE uint32_t tiles_in(uint64_t length) const { return uint32_t(length - 1) / tiling.keys + 1; }
     SB_DEVICE uint32_t tile_count() const { return listed ? *listed_count : most_tiles; }
 
     SB_DEVICE SpanTile tile(uint32_t number) const {

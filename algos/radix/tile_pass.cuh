@@ -1,14 +1,10 @@
 /* One tile's part in one pass of a radix sort over global memory: sort the tile on the digit in
- * shared memory, so that it leaves in 256 contiguous runs rather than key by key.
- *
- * What limits a pass is the stores that cover only part of a 32-byte sector. Each run has two at
- * its ends, so tiles are as large as shared memory allows; and a warp writes a run line by line,
- * so that it has no others. */
+ * shared memory, so that it leaves in 256 contiguous runs rather than key by key. */
 #ifndef SB_ALGOS_RADIX_TILE_PASS_CUH
 #define SB_ALGOS_RADIX_TILE_PASS_CUH
 
-#include "algos/radix/digits.cuh"
-#include "algos/radix/tuning.cuh"
+#include "algos/radix/tile_writers.cuh"
+#include "algos/radix/tiling.cuh"
 
 namespace sb::SB_TARGET {
 
@@ -28,152 +24,169 @@ struct Route {
     }
 };
 
+/* Small numbers, several to a register; set in ascending order. */
+template <int Bits, int Count>
+struct Packed {
+    static constexpr int per_word = 32 / Bits;
+    Array<uint32_t, Count / per_word> words;
+
+    SB_DEVICE void set(int i, uint32_t number) {
+        uint32_t &word = words[i / per_word];
+        word = i % per_word ? word + (number << i % per_word * Bits) : number;
+    }
+
+    SB_DEVICE uint32_t operator[](int i) const {
+        return words[i / per_word] >> i % per_word * Bits & ((1U << Bits) - 1);
+    }
+};
+
 /* Lives in shared memory. */
-template <class Key, class Value>
-struct TilePass {
+template <class Key, class Value, class Shape>
+class TilePass {
+  public:
     /* Thread d calls announce(count) once it knows how many of the tile's keys have digit d, and
      * later locate(count), which returns where the first of them goes. */
     template <class Announce, class Locate>
     SB_DEVICE void scatter(const Route &route, const KeyCodec<Key> &codec, Digit digit, Range tile,
                            Announce announce, Locate locate) {
-        /* A short tile takes fewer keys a thread, and costs that much less. */
-        const int batches = divide_up(tile.length, tile_threads * tile_batch);
-        const int piece = batches * tile_batch * warp_size;
-        const WarpShare<items> share = {{tile.begin, lesser(tile.length, (warp_index() + 1) * piece)},
-                                        warp_index() * piece + lane_index()};
-        const auto for_each_batch = [&](auto visit) {
-            repeat<items / tile_batch>([&](int batch) {
-                if (batch < batches)
-                    visit(batch * tile_batch);
-            });
-        };
-
-        auto keys = share.load(route.from.keys, codec.bytes, Key{0});
+        const Piece piece(tile);
+        auto keys = piece.share.load(route.from.keys, Shape::by_runs ? int{sizeof(Key)} : codec.bytes, Key{0});
         if constexpr (is_value<Value>)
-            prefetch_range(route.from.values, sizeof(Value), tile, thread_index(), tile_threads);
-        Array<uint32_t, items> slots; /* digits, until they are placed */
-        ranker.clear();
-        for_each_batch([&](int first) {
-            auto some = generate<tile_batch>([&](int i) { return keys[first + i]; });
-            if (route.first)
-                some = codec.encode(some);
-            auto digits = digit.of(some, codec);
-            send_missing_last(digits, {share.range, share.position(first)});
-            ranker.count(digits);
-            if (route.last)
-                some = codec.decode(some);
-            repeat<tile_batch>([&](int i) {
-                keys[first + i] = some[i];
-                slots[first + i] = digits[i];
-            });
-        });
-        const auto missing =
-            uint32_t(thread_index() == radix - 1 ? batches * tile_threads * tile_batch - tile.length : 0);
-        const DigitRun run =
-            ranker.scan(tile_threads, [&](uint32_t count) { announce(count - missing); });
+            prefetch_range(route.from.values, sizeof(Value), tile, thread_index(), Shape::threads);
+        const auto digits = count_digits(keys, piece, route, codec, digit);
+        const uint32_t missing = thread_index() == radix - 1 ? piece.missing_from_tile : 0;
+        DigitRun run = ranker.scan(Shape::threads, [&](uint32_t count) { announce(count - missing); });
+        run.count -= missing;
 
-        for_each_batch([&](int first) {
-            repeat<tile_batch>([&](int i) {
-                slots[first + i] = ranker.place(slots[first + i]);
-                sorted<Key>()[slots[first + i]] = keys[first + i];
-            });
+        [[maybe_unused]] Packed<16, items> slots;
+        piece.for_each_key([&](int i) {
+            const uint32_t slot = ranker.place(digits[i]);
+            sorted<Key>()[slot] = keys[i];
+            if constexpr (is_value<Value>)
+                slots.set(i, slot);
         });
+        const uint64_t destination = thread_index() < radix ? locate(run.count) : 0;
         [[maybe_unused]] Array<Value, items> values;
-        if constexpr (is_value<Value> && X_EARLYV)
-            values = share.template load_values<Value>(route.from.values);
-        if (thread_index() < radix)
-            runs[thread_index()] = {locate(run.count - missing), run.start, run.count - missing};
-        if constexpr (is_value<Value> && !X_EARLYV)
-            values = share.template load_values<Value>(route.from.values);
-        sync_block();
-        with_stored_type<Key>(codec.bytes, [&](auto stored) {
-            write_runs<Key>(static_cast<decltype(stored) *>(route.to.keys));
-        });
-
-        if constexpr (is_value<Value>) {
+        if constexpr (is_value<Value>)
+            values = piece.share.template load_values<Value>(route.from.values);
+        const auto sort_values = [&] {
             sync_block();
-            for_each_batch([&](int first) {
-                repeat<tile_batch>([&](int i) { sorted<Value>()[slots[first + i]] = values[first + i]; });
-            });
-            sync_block();
-            write_runs<Value>(static_cast<Value *>(route.to.values));
-        }
+            piece.for_each_key([&](int i) { sorted<Value>()[slots[i]] = values[i]; });
+        };
+        if constexpr (Shape::by_runs)
+            write_by_runs(route.to, run, destination, sort_values);
+        else
+            write_by_slots(route, codec, digit, run, destination, piece, sort_values);
     }
 
   private:
-    static constexpr int items = tile_items(greater(sizeof(Key), sizeof(Value)));
+    static constexpr int items = Shape::bytes / Shape::threads / greater(sizeof(Key), sizeof(Value));
+    static constexpr int batch = Shape::batch;
 
-    struct alignas(Vector) Run {
-        uint64_t destination;
-        uint32_t start, count;
+    alignas(Vector) unsigned char exchange[Shape::bytes];
+    std::conditional_t<Shape::by_runs, RunWriter<Shape::threads, is_value<Value> ? X_TOG : 4>, SlotWriter<Shape::threads>> writer;
+    DigitRanker<Shape::threads> ranker;
+
+    /* A warp's part of a tile. A short tile takes fewer keys a thread, and costs that much less. */
+    struct Piece {
+        int tile_length, batches;
+        uint32_t missing_from_tile;
+        WarpShare<items> share;
+
+        SB_DEVICE explicit Piece(Range tile)
+            : tile_length(tile.length), batches(divide_up(tile.length, Shape::threads * batch)),
+              missing_from_tile(uint32_t(batches * Shape::threads * batch - tile.length)) {
+            const int length = batches * batch * warp_size;
+            const int first = warp_index() * length;
+            share = {{tile.begin, lesser(tile.length, first + length)}, first + lane_index()};
+        }
+
+        template <class Visit>
+        SB_DEVICE void for_each_batch(Visit visit) const {
+            repeat<items / batch>([&](int number) {
+                if (number < batches)
+                    visit(number * batch);
+            });
+        }
+
+        template <class Visit>
+        SB_DEVICE void for_each_key(Visit visit) const {
+            for_each_batch([&](int first) { repeat<batch>([&](int i) { visit(first + i); }); });
+        }
     };
-
-    alignas(Vector) unsigned char exchange[tile_bytes];
-    Run runs[radix];
-    DigitRanker<tile_threads> ranker;
 
     template <class Word>
     SB_DEVICE Word *sorted() {
         return reinterpret_cast<Word *>(exchange);
     }
 
-    /* Warps take the digits in turn, as the common ones of a skewed input are often neighbours. */
-    template <class Word, class Stored>
-    SB_DEVICE void write_runs(Stored *buffer) {
-        constexpr int together = X_RUNS; /* runs, whose loads overlap */
-        constexpr int warps = tile_threads / warp_size;
-        SB_NO_UNROLL
-        for (int digit = warp_index(); digit < radix; digit += together * warps) {
-            auto rest = generate<together>([&](int i) {
-                return RunWriter<Word, Stored>(runs[digit + i * warps], sorted<Word>(), buffer);
+    /* Leaves the keys in the form in which the writer wants them. */
+    SB_DEVICE auto count_digits(Array<Key, items> &keys, const Piece &piece, const Route &route,
+                                const KeyCodec<Key> &codec, Digit digit) {
+        Packed<digit_bits, items> all_digits;
+        ranker.clear();
+        piece.for_each_batch([&](int first) {
+            auto some = generate<batch>([&](int i) { return keys[first + i]; });
+            if (route.first)
+                some = codec.encode(some);
+            auto digits = digit.of(some, codec);
+            if (piece.missing_from_tile)
+                send_missing_last(digits, {piece.share.range, piece.share.position(first)});
+            ranker.count(digits);
+            if (Shape::by_runs && route.last)
+                some = codec.decode(some);
+            repeat<batch>([&](int i) {
+                keys[first + i] = some[i];
+                all_digits.set(first + i, digits[i]);
             });
-            const auto lines = generate<together>([&](int i) { return rest[i].read(); });
-            repeat<together>([&](int i) { rest[i].write(lines[i]); });
-            repeat<together>([&](int i) {
-                SB_NO_UNROLL
-                while (rest[i].advance())
-                    rest[i].write(rest[i].read());
-            });
+        });
+        return all_digits;
+    }
+
+    template <class SortValues>
+    SB_DEVICE void write_by_runs(Destination to, DigitRun run, uint64_t destination, SortValues sort_values) {
+        const auto write = [&](auto *buffer) {
+            if (thread_index() < radix)
+                writer.describe(run, buffer + destination);
+            sync_block();
+            writer.write(sorted<std::remove_pointer_t<decltype(buffer)>>());
+        };
+        write(static_cast<Key *>(to.keys));
+        if constexpr (is_value<Value>) {
+            sort_values();
+            write(static_cast<Value *>(to.values));
         }
     }
 
-    /* A lane's walk over a run, a few aligned lines at a time: enough for most runs in one step. */
-    template <class Word, class Stored>
-    struct RunWriter {
-        static constexpr int lines = sizeof(Word) == 8 ? X_L8 : X_L4;
-        static constexpr unsigned line_keys = lesser(X_ALIGN / sizeof(Word), min_warp_size);
-
-        const Word *source;
-        Stored *target;
-        int index, count; /* the index is negative for lanes ahead of the run's start */
-
-        RunWriter() = default;
-        SB_DEVICE RunWriter(Run run, const Word *tile, Stored *buffer)
-            : index(lane_index() - int(run.destination % line_keys)), count(int(run.count)) {
-            source = tile + run.start;
-            target = in_global_memory(buffer) + run.destination;
-        }
-
-        SB_DEVICE bool has(int line) const { return unsigned(index + line * warp_size) < unsigned(count); }
-
-        SB_DEVICE Array<Word, lines> read() const {
-            Array<Word, lines> words = {};
-            repeat<lines>([&](int i) {
-                if (has(i))
-                    words[i] = source[index + i * warp_size];
+    template <class SortValues>
+    SB_DEVICE void write_by_slots(const Route &route, const KeyCodec<Key> &codec, Digit digit, DigitRun run,
+                                  uint64_t destination, const Piece &piece, SortValues sort_values) {
+        if (thread_index() < radix)
+            writer.describe(run, destination);
+        sync_block();
+        [[maybe_unused]] Packed<digit_bits, items> all_digits;
+        piece.for_each_batch([&](int first) {
+            auto keys = writer.template read<batch>(sorted<Key>(), first);
+            const auto digits = digit.of(keys, codec);
+            if (route.last)
+                keys = codec.decode(keys);
+            with_stored_type<Key>(codec.bytes, [&](auto stored) {
+                writer.write(static_cast<decltype(stored) *>(route.to.keys), piece.tile_length, first, keys,
+                             [&](int i) { return digits[i]; });
             });
-            return words;
-        }
-
-        SB_DEVICE void write(const Array<Word, lines> &words) const {
-            repeat<lines>([&](int i) {
-                if (has(i))
-                    target[int64_t{index} + i * warp_size] = narrow<Stored>(words[i]);
+            if constexpr (is_value<Value>)
+                repeat<batch>([&](int i) { all_digits.set(first + i, digits[i]); });
+        });
+        if constexpr (is_value<Value>) {
+            sort_values();
+            sync_block();
+            piece.for_each_batch([&](int first) {
+                writer.write(static_cast<Value *>(route.to.values), piece.tile_length, first,
+                             writer.template read<batch>(sorted<Value>(), first),
+                             [&](int i) { return all_digits[first + i]; });
             });
         }
-
-        SB_DEVICE bool advance() { return (index += lines * warp_size) < count; }
-    };
+    }
 };
 
 } // namespace sb::SB_TARGET

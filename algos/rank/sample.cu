@@ -199,7 +199,7 @@ template <class Tag, class Team, class Key>
 sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
     const Job<Key> job(problem);
     const int threads = plan.tile_keys() / Team::items;
-    const size_t shared = greater(Team::template shared_bytes<Item<Key, Tag>>(threads), sizeof(Pieces));
+    const size_t shared = greater(Team::shared_bytes(threads), sizeof(Pieces));
     const auto split_blocks = uint64_t(plan.tiles * samples_a_tile * searchers / split_threads);
     SB_TRY(launch(sort_tiles<Tag, Team, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared}, job, plan));
     SB_TRY(launch(rank_samples<Key>,

@@ -203,8 +203,7 @@ template <class Key, class Tag>
 sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
     const Job<Key> job(problem);
     const Segments &segments = plan.segments;
-    int sms = 0;
-    SB_TRY(multiprocessor_count(&sms));
+    const int sms = plan.sweep.tiling.gpu.sms;
     const int per_group = segments_per_group(segments, sms);
     const uint64_t triage_blocks =
         divide_up(segments.count, uint64_t(per_group) * triage_threads / min_warp_size);
@@ -221,7 +220,7 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
         return most == 0 ? SB_OK
                          : launch(sort_bins<Tag, Key>,
                                   {problem.stream, blocks, threads,
-                                   MediumTeam::shared_bytes<Item<Key, Tag>>(threads), chained},
+                                   MediumTeam::shared_bytes(threads), chained},
                                   job, plan, first, last);
     };
     SB_TRY(launch_bins(0, bin_count - 2));

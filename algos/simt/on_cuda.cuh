@@ -62,6 +62,14 @@ SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
     __builtin_memcpy(&target, to, sizeof to);
 }
 
+SB_DEVICE uint32_t the_other(uint32_t a, uint32_t b, uint32_t either) {
+    uint32_t other;
+    asm("mad.lo.u32 %0, %1, %4, %2; mad.lo.u32 %0, %3, %5, %0;"
+        : "=&r"(other)
+        : "r"(a), "r"(b), "r"(either), "r"(opaque_one()), "r"(-opaque_one()));
+    return other;
+}
+
 /* Two instructions a bit, where the same in C++ compiles to six. -1 * x - 1 is ~x. */
 SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
     LaneMask lanes;
@@ -114,6 +122,16 @@ inline sb_status status_of(cudaError_t error) {
     return error == cudaSuccess ? SB_OK : SB_DEVICE_ERROR;
 }
 
+inline Gpu current_gpu() {
+    int device = 0;
+    Gpu gpu;
+    const bool known =
+        cudaGetDevice(&device) == cudaSuccess &&
+        cudaDeviceGetAttribute(&gpu.sms, cudaDevAttrMultiProcessorCount, device) == cudaSuccess &&
+        cudaDeviceGetAttribute(&gpu.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device) == cudaSuccess;
+    return known ? gpu : Gpu{};
+}
+
 template <class... Parameters, class... Arguments>
 sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
     constexpr size_t shared_without_asking = size_t{48} * 1024;
@@ -122,7 +140,7 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     /* Always the same figure, or two host threads could undo each other's request. */
     if (shape.shared_bytes > shared_without_asking &&
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             int(max_shared_bytes)) != cudaSuccess)
+                             current_gpu().shared_bytes) != cudaSuccess)
         return SB_DEVICE_ERROR;
 
     /* Code compiled for an older GPU lacks the wait, even when it runs on a newer one. */
@@ -141,13 +159,6 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     config.attrs = &overlap;
     config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
     return status_of(cudaLaunchKernelEx(&config, kernel, arguments...));
-}
-
-inline sb_status multiprocessor_count(int *count) {
-    int device = 0;
-    if (cudaGetDevice(&device) != cudaSuccess)
-        return SB_DEVICE_ERROR;
-    return status_of(cudaDeviceGetAttribute(count, cudaDevAttrMultiProcessorCount, device));
 }
 
 } // namespace sb::SB_TARGET

@@ -108,9 +108,14 @@ inline void prefetch(const void * /*address*/) {}
 
 inline void follow_previous_launch() {}
 
+/* So few SMs that the paths for large inputs begin at sizes that tests can afford. */
+inline Gpu current_gpu() {
+    return {.sms = 1, .shared_bytes = 99 * 1024};
+}
+
 template <class... Parameters, class... Arguments>
 sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
-    if (shape.blocks > max_blocks || shape.shared_bytes > max_shared_bytes)
+    if (shape.blocks > max_blocks || shape.shared_bytes > size_t(current_gpu().shared_bytes))
         return SB_UNSUPPORTED;
     auto body = [&] { kernel(arguments...); };
     const sb_emu_grid grid = {
@@ -122,12 +127,6 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
         .closure = &body,
     };
     return sb_emu_launch(&grid) ? SB_OK : SB_DEVICE_ERROR;
-}
-
-/* So few that a persistent block takes several tiles even at the sizes that tests can afford. */
-inline sb_status multiprocessor_count(int *count) {
-    *count = 1;
-    return SB_OK;
 }
 
 } // namespace sb::SB_TARGET

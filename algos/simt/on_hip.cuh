@@ -68,11 +68,13 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     return status_of(hipGetLastError());
 }
 
-inline sb_status multiprocessor_count(int *count) {
+inline Gpu current_gpu() {
     int device = 0;
-    if (hipGetDevice(&device) != hipSuccess)
-        return SB_DEVICE_ERROR;
-    return status_of(hipDeviceGetAttribute(count, hipDeviceAttributeMultiprocessorCount, device));
+    Gpu gpu;
+    const bool known =
+        hipGetDevice(&device) == hipSuccess &&
+        hipDeviceGetAttribute(&gpu.sms, hipDeviceAttributeMultiprocessorCount, device) == hipSuccess;
+    return known ? gpu : Gpu{};
 }
 
 } // namespace sb::SB_TARGET

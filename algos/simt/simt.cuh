@@ -13,7 +13,7 @@
  *   back_off(), abort_kernel()   for a bounded wait
  *   prefetch()                   a hint to bring a line into L2
  *   follow_previous_launch()     see Launch::chained
- *   launch(), multiprocessor_count()                                on the host
+ *   launch(), current_gpu()                                         on the host
  *
  * Code that includes this lives in sb::SB_TARGET, so one program can hold it for several targets.
  */
@@ -33,12 +33,15 @@ namespace sb::SB_TARGET {
 constexpr int min_warp_size = 32;
 constexpr int max_warp_size = 64;
 
-/* Every GPU that we build for can give a block this much. */
-#ifndef X_SM
-#define X_SM 64
-#endif
-constexpr size_t max_shared_bytes = size_t{X_SM} * 1024;
+/* A block may have this much shared memory on every GPU that we build for. */
+constexpr int portable_shared_bytes = 64 * 1024;
 constexpr uint64_t max_blocks = 0x7fffffff;
+
+/* If the runtime cannot describe the GPU these defaults stand, and the next launch fails. */
+struct Gpu {
+    int sms = 1;
+    int shared_bytes = portable_shared_bytes; /* the most for one block */
+};
 
 struct Launch {
     void *stream;
@@ -75,6 +78,11 @@ namespace sb::SB_TARGET {
 template <class T>
 SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
     target = wanted ? source : target;
+}
+
+/* Whichever of a and b is not `either`. */
+SB_DEVICE uint32_t the_other(uint32_t a, uint32_t b, uint32_t either) {
+    return a + b - either;
 }
 
 /* A promise that spares a pointer chosen at run time the slower generic accesses. */

@@ -1,0 +1,127 @@
+/* Two ways to write out a tile that shared memory holds sorted by digit. Each has a table in
+ * shared memory, in which thread d describes the run of digit d before a barrier and write(). */
+#ifndef SB_ALGOS_RADIX_TILE_WRITERS_CUH
+#define SB_ALGOS_RADIX_TILE_WRITERS_CUH
+
+#include "algos/radix/digits.cuh"
+#include "algos/radix/tuning.h"
+
+namespace sb::SB_TARGET {
+
+/* Threads take consecutive slots of the tile, whichever runs they are in: the least work. */
+template <int Threads>
+struct SlotWriter {
+    int64_t shifts[radix]; /* from a slot to its destination */
+
+    SB_DEVICE void describe(DigitRun run, uint64_t destination) {
+        shifts[thread_index()] = int64_t(destination) - run.start;
+    }
+
+    /* The thread's slots are every Threads-th, and these concern Count of them from `first` on. */
+    template <int Count, class Word>
+    SB_DEVICE static Array<Word, Count> read(const Word *tile, int first) {
+        return generate<Count>([&](int i) { return tile[(first + i) * Threads + thread_index()]; });
+    }
+
+    template <class Stored, class Word, int Count, class DigitOf>
+    SB_DEVICE void write(Stored *buffer, int length, int first, const Array<Word, Count> &words,
+                         DigitOf digit_of) const {
+        Stored *own = in_global_memory(buffer) + thread_index();
+        const auto offsets = generate<Count>([&](int i) { return shifts[digit_of(i)]; });
+        repeat<Count>([&](int i) {
+            if ((first + i) * Threads < length - thread_index())
+                own[offsets[i] + (first + i) * Threads] = narrow<Stored>(words[i]);
+        });
+    }
+};
+
+/* A warp takes a run and writes it in aligned lines, so that only its ends split a sector. All
+ * figures are in bytes, which leaves the warp two additions and a comparison a line. */
+template <int Threads, int Together> /* Together: runs whose loads overlap */
+struct RunWriter {
+    struct alignas(Vector) Run {
+        char *target;
+        int start, length;
+    } runs[radix];
+
+    template <class Stored>
+    SB_DEVICE void describe(DigitRun run, Stored *destination) {
+        runs[thread_index()] = {reinterpret_cast<char *>(destination), int(run.start * sizeof(Stored)),
+                                int(run.count * sizeof(Stored))};
+    }
+
+    /* Warps take the digits in turn, as the common ones of a skewed input are often neighbours. */
+    template <class Stored>
+    SB_DEVICE void write(const Stored *tile) const {
+        constexpr int warps = Threads / warp_size;
+        SB_NO_UNROLL
+        for (int digit = warp_index(); digit < radix; digit += Together * warps) {
+            auto walks = generate<Together>([&](int i) { return Walk<Stored>(runs[digit + i * warps], tile); });
+            const auto lines = generate<Together>([&](int i) { return walks[i].read(); });
+            int most_left = 0;
+            repeat<Together>([&](int i) {
+                walks[i].write(lines[i]);
+                most_left = greater(most_left, walks[i].left);
+            });
+            if (most_left > Walk<Stored>::stride)
+                repeat<Together>([&](int i) { walks[i].finish(); });
+        }
+    }
+
+  private:
+    /* A lane's place in a run. One step covers most runs of a random input. */
+    template <class Stored>
+    struct Walk {
+        static constexpr int lines = sizeof(Stored) == 8 ? 2 : X_L4;
+        static constexpr int line = warp_size * sizeof(Stored);
+        static constexpr int stride = lines * line;
+        static constexpr unsigned alignment = lesser(line, 128);
+
+        const char *source;
+        char *target;
+        int left;
+        bool early; /* the lane's part of the first line lies before the run */
+
+        Walk() = default;
+        SB_DEVICE Walk(Run run, const Stored *tile) {
+            const int offset = lane_index() * int(sizeof(Stored)) -
+                               int(reinterpret_cast<uintptr_t>(run.target) % alignment);
+            source = reinterpret_cast<const char *>(tile) + (run.start + offset);
+            target = in_global_memory(run.target) + offset;
+            left = run.length - offset;
+            early = offset < 0;
+        }
+
+        SB_DEVICE bool has(int i) const { return left > i * line && (i > 0 || !early); }
+
+        SB_DEVICE Array<Stored, lines> read() const {
+            Array<Stored, lines> words = {};
+            repeat<lines>([&](int i) {
+                if (has(i))
+                    words[i] = *reinterpret_cast<const Stored *>(source + i * line);
+            });
+            return words;
+        }
+
+        SB_DEVICE void write(const Array<Stored, lines> &words) const {
+            repeat<lines>([&](int i) {
+                if (has(i))
+                    *reinterpret_cast<Stored *>(target + i * line) = words[i];
+            });
+        }
+
+        SB_DEVICE void finish() {
+            early = false;
+            SB_NO_UNROLL
+            while ((left -= stride) > 0) {
+                source += stride;
+                target += stride;
+                write(read());
+            }
+        }
+    };
+};
+
+} // namespace sb::SB_TARGET
+
+#endif
