@@ -40,6 +40,8 @@ if(PROJECT_IS_TOP_LEVEL)
   file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c)
   add_library(sb_emulated STATIC ${emulator_sources})
   target_link_libraries(sb_emulated PUBLIC sb_headers)
+  # Emulated kernels spend their time switching fibers, so unrolling them only slows the build.
+  target_compile_options(sb_emulated PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   sortbench_sorts(sb_emulated EMU32 emulated ${kernels} ${floor})
   sortbench_sorts(sb_emulated EMU64 emulated ${kernels} ${floor})
   sortbench_list(sb_emulated algos/sorts.h sb_algo sb_emulated_sorts ${emulated})

@@ -140,7 +140,8 @@ static uint64_t largest_finite(const recipe *r) {
     return key_at(r, UINT64_MAX);
 }
 
-/* Every digit looks uniform on its own, yet the upper half of a key tells little about its place. */
+/* Every digit looks uniform on its own, yet the upper half of a key tells little about its place.
+ */
 DISTRIBUTION(clusters) {
     const uint64_t cluster = sb_scale_word(remix(word), r->count / 256 + 1);
     const uint64_t lower_half = low_mask(r->bits.width / 2);

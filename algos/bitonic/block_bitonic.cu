@@ -7,9 +7,6 @@
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
 
-#ifndef X_NAME
-#define X_NAME "block-bitonic"
-#endif
 namespace sb::SB_TARGET {
 namespace {
 
@@ -24,7 +21,8 @@ sb_status run(const sb_problem *problem) {
         return launch_network<Bitonic, 4, 256>(*problem);
     if (thin && rows.length <= path_limits[2])
         return launch_network<Bitonic, 8, 512>(*problem);
-    if (!thin && rows.length > 16 * min_warp_size && sb_key_bytes(problem->key) <= 4 && !needs_tags(*problem))
+    if (!thin && rows.length > 16 * min_warp_size && sb_key_bytes(problem->key) <= 4 &&
+        !needs_tags(*problem))
         return launch_network<Bitonic, 32, 256>(*problem, uint32_t{}, NoValue{});
     return launch_network<Bitonic, 16, 512>(*problem);
 }
@@ -33,7 +31,7 @@ sb_status run(const sb_problem *problem) {
 
 SB_SORT(block_bitonic) = {
     SB_SORT_HEADER,
-    .name = X_NAME,
+    .name = "block-bitonic",
     .summary = "A bitonic network in one block",
     .keys = SB_ALL_KEYS,
     .values = SB_ALL_VALUES,

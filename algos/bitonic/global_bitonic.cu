@@ -65,9 +65,9 @@ void across_tiles(Job<Key> job, uint64_t count, int gap_log2, bool mirrored) {
         return (i < items_a_thread / 2 ? first : upper_first) + uint64_t(i) * gap;
     };
     const auto network = [&](auto &items) {
-        mirrored ? Bitonic::compare_within<items_a_thread - 1>(items)
-                 : Bitonic::compare_within<items_a_thread / 2>(items);
-        Bitonic::halve_within<items_a_thread / 4>(items);
+        mirrored ? compare_within<items_a_thread - 1>(items)
+                 : compare_within<items_a_thread / 2>(items);
+        halve_within<items_a_thread / 4>(items);
     };
     const auto load = [&](const auto *buffer, auto missing) {
         return generate<items_a_thread>([&](int i) {
@@ -110,8 +110,7 @@ sb_status sort(const sb_problem &problem) {
         lesser(levels, count <= longest_in_small_tiles ? small_tile_log2 : large_tile_log2);
     const Rows tiles = {count, uint64_t{1} << tile_log2};
     const int threads = int(tiles.length / items_a_thread);
-    Launch each_tile = {problem.stream, tiles.count(), threads,
-                        TileTeam::shared_bytes(threads)};
+    Launch each_tile = {problem.stream, tiles.count(), threads, TileTeam::shared_bytes(threads)};
 
     SB_TRY(launch(within_tiles<Value, Key>, each_tile, job, tiles, true));
     each_tile.chained = true;

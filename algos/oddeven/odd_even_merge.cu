@@ -16,11 +16,7 @@ constexpr uint64_t path_limits[] = {vector_items * min_warp_size, vector_items *
 struct OddEvenMerge {
     template <class T, class Team>
     SB_DEVICE static void sort(Array<T, 4> &items, const Team &team) {
-        order(items[0], items[1]);
-        order(items[2], items[3]);
-        order(items[0], items[2]);
-        order(items[1], items[3]);
-        order(items[1], items[2]);
+        sort_within<4>(items);
         SB_NO_UNROLL
         for (int group = 2; group <= team.size; group *= 2)
             merge(items, team, group);

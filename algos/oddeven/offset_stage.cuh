@@ -2,7 +2,7 @@
 #ifndef SB_ALGOS_ODDEVEN_OFFSET_STAGE_CUH
 #define SB_ALGOS_ODDEVEN_OFFSET_STAGE_CUH
 
-#include "algos/primitives/item.cuh"
+#include "algos/primitives/thread_sort.cuh"
 
 namespace sb::SB_TARGET {
 

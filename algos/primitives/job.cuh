@@ -64,9 +64,6 @@ inline bool needs_tags(const sb_problem &problem) {
 /* Calls sort(Key{}). */
 template <class Sort>
 auto with_key_word(const sb_problem &problem, Sort sort) {
-#ifdef X_KEY
-    if constexpr (true) return sort(X_KEY{}); else
-#endif
     return sb_key_bytes(problem.key) == 8 ? sort(uint64_t{}) : sort(uint32_t{});
 }
 
@@ -76,9 +73,6 @@ auto with_words(const sb_problem &problem, Sort sort) {
     return with_key_word(problem, [&](auto key) {
         if (problem.value == SB_VALUE_NONE)
             return sort(key, NoValue{});
-#ifdef X_KEY
-        if constexpr (true) return sort(key, uint32_t{}); else
-#endif
         return problem.value == SB_VALUE_U32 ? sort(key, uint32_t{}) : sort(key, uint64_t{});
     });
 }

@@ -87,7 +87,7 @@ struct KeyCodec {
         return convert(words, [&](Word word) { return decode(word); });
     }
 
-  private:
+private:
     /* Integers need less work than floats, and ascending unsigned ones none. Only a long array
      * repays the branches. */
     template <int Count, class Convert>

@@ -62,8 +62,8 @@ struct Share {
         Array<Word, Count> words;
         with_stored_type<Word>(bytes, [&](auto stored) {
             const auto *source = start<const decltype(stored)>(buffer);
-            words =
-                generate<Count>([&](int i) { return has(i) ? widen<Word>(source[i * Step]) : missing; });
+            words = generate<Count>(
+                [&](int i) { return has(i) ? widen<Word>(source[i * Step]) : missing; });
         });
         return words;
     }
@@ -110,14 +110,14 @@ struct Share {
 
     /* Gives each position the element of `source` that its index names. */
     template <class Element>
-    SB_DEVICE void gather(const Element *source, void *to, const Array<uint32_t, Count> &indices) const {
+    SB_DEVICE void gather(const Element *source, void *to,
+                          const Array<uint32_t, Count> &indices) const {
         using Word = std::conditional_t<sizeof(Element) == 8, uint64_t, uint32_t>;
-        store(to, sizeof(Element), generate<Count>([&](int i) {
-                  return has(i) ? widen<Word>(source[indices[i]]) : 0;
-              }));
+        store(to, sizeof(Element),
+              generate<Count>([&](int i) { return has(i) ? widen<Word>(source[indices[i]]) : 0; }));
     }
 
-  private:
+private:
     template <class Word>
     static constexpr int vectors = Count * sizeof(Word) / sizeof(Vector);
 

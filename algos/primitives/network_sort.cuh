@@ -11,9 +11,6 @@
 
 namespace sb::SB_TARGET {
 
-#ifndef X_MB
-#define X_MB 3
-#endif
 using Position = uint32_t;
 
 /* Calls sort(Key{}, Tag{}). */
@@ -36,8 +33,8 @@ SB_DEVICE auto load_items(const Job<Key> &job, const Team &team, Range range, ui
             keys = generate<count>(
                 [&](int i) { return share.has(i) ? job.codec.compared(keys[i]) : ~Key{0}; });
         const auto first = Position(range.begin - origin);
-        return with_tags(keys,
-                         generate<count>([&](int i) { return first + Position(share.position(i)); }));
+        return with_tags(
+            keys, generate<count>([&](int i) { return first + Position(share.position(i)); }));
     } else {
         return keys;
     }
@@ -76,9 +73,10 @@ SB_DEVICE void sort_range(const Job<Key> &job, const Team &team, Range range) {
 constexpr int shared_block_threads = 128;
 
 template <class Network, class Tag, int Count, int MaxSize, class Key>
-SB_KERNEL(greater(MaxSize, shared_block_threads), (Count == 32 && MaxSize == 256 ? X_MB : 1))
+SB_KERNEL(greater(MaxSize, shared_block_threads), 1)
 void sort_rows(Job<Key> job, Rows rows, int size_log2) {
-    const uint64_t thread = uint64_t{block_index()} * unsigned(block_size()) + unsigned(thread_index());
+    const uint64_t thread =
+        uint64_t{block_index()} * unsigned(block_size()) + unsigned(thread_index());
     sort_range<Network, Tag>(job, Team<Count, MaxSize>(1 << size_log2),
                              rows.range(thread >> size_log2));
 }
@@ -96,7 +94,8 @@ sb_status launch_network(const sb_problem &problem, Key /*word*/, Tag /*word*/) 
     const uint64_t all_threads = round_up(rows.count() << size_log2, min_warp_size);
     const int threads = greater(1 << size_log2, int(lesser(all_threads, shared_block_threads)));
     return launch(sort_rows<Network, Tag, Count, MaxSize, Key>,
-                  {problem.stream, divide_up(all_threads, unsigned(threads)), threads, Sorter::shared_bytes(threads)},
+                  {problem.stream, divide_up(all_threads, unsigned(threads)), threads,
+                   Sorter::shared_bytes(threads)},
                   Job<Key>(problem), rows, size_log2);
 }
 

@@ -8,7 +8,7 @@
 namespace sb::SB_TARGET {
 
 class Scratch {
-  public:
+public:
     explicit Scratch(const sb_problem &problem)
         : base(reinterpret_cast<uintptr_t>(problem.scratch)), capacity(problem.scratch_bytes) {}
 
@@ -35,7 +35,7 @@ class Scratch {
 
     sb_status check() const { return used <= capacity ? SB_OK : SB_SHORT_SCRATCH; }
 
-  private:
+private:
     uintptr_t base;
     size_t capacity;
     size_t used = 0;
@@ -56,7 +56,8 @@ void clear(Word *words, uint64_t count) {
 static inline sb_status clear_words(void *begin, const void *end, void *stream) {
     auto *words = static_cast<uint32_t *>(begin);
     const auto count = uint64_t(static_cast<const uint32_t *>(end) - words);
-    return launch(clear<uint32_t>, {stream, divide_up(count, clear_threads), clear_threads}, words, count);
+    return launch(clear<uint32_t>, {stream, divide_up(count, clear_threads), clear_threads}, words,
+                  count);
 }
 
 } // namespace sb::SB_TARGET

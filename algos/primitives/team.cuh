@@ -56,38 +56,46 @@ struct Team {
             return Share<Count, 1>{range, rank * Count};
     }
 
-    /* Turns a share into blocked order, or back: a square transpose among Count lanes. */
-    template <class Word>
+    /* Turns a share into blocked order, or back: a square transpose among Count lanes. The
+     * lanes whose index has the bit Reversed give their words in reverse. */
+    template <int Reversed = 0, class Word>
     SB_DEVICE Array<Word, Count> transpose(const Array<Word, Count> &words) const {
         if constexpr (!transposes) {
             return words;
         } else if constexpr (sizeof(Word) == sizeof(uint64_t)) {
+            static_assert(Reversed == 0);
             const auto low = transpose(generate<Count>([&](int i) { return uint32_t(words[i]); }));
             const auto high =
                 transpose(generate<Count>([&](int i) { return uint32_t(words[i] >> 32); }));
             return generate<Count>([&](int i) { return uint64_t{high[i]} << 32 | low[i]; });
         } else {
             const int column = thread_index() & (Count - 1);
-            uint32_t *square = group_memory(thread_index()) + (thread_index() % min_warp_size - column) * pitch;
+            uint32_t *square =
+                group_memory(thread_index()) + (thread_index() % min_warp_size - column) * pitch;
             if constexpr (pitch % 4 == 0) {
                 const auto vectors = bit_cast<Array<Vector, Count / 4>>(words);
-                repeat<Count / 4>([&](int i) { reinterpret_cast<Vector *>(square + column * pitch)[i] = vectors[i]; });
+                repeat<Count / 4>([&](int i) {
+                    reinterpret_cast<Vector *>(square + column * pitch)[i] = vectors[i];
+                });
             } else {
                 repeat<Count>([&](int i) { square[column * pitch + i] = words[i]; });
             }
             sync_warp();
-            const auto turned = generate<Count>([&](int i) { return square[i * pitch + column]; });
+            const auto turned = generate<Count>([&](int i) {
+                return square[i * pitch + (i & Reversed ? Count - 1 - column : column)];
+            });
             sync_warp();
             return turned;
         }
     }
 
-  private:
+private:
     static constexpr bool transposes = Count != vector_items;
     /* A square's rows are padded so that neither they nor its columns share a bank. */
     static constexpr int pitch = Count + (Count == min_warp_size ? 4 : 1);
     static constexpr int words_a_thread = greater(transposes ? pitch : 0, spans_warps ? 16 : 0);
-    static constexpr int round_vectors = words_a_thread / 4; /* wide items cross in several rounds */
+    static constexpr int round_vectors =
+        words_a_thread / 4; /* wide items cross in several rounds */
 
     /* Each 32 threads write only their own part, so a transpose needs no barrier. */
     SB_DEVICE static uint32_t *group_memory(int thread) {
@@ -95,7 +103,8 @@ struct Team {
     }
 
     SB_DEVICE static Vector &mailbox(int thread, int i) {
-        return reinterpret_cast<Vector *>(group_memory(thread))[i * min_warp_size + (thread & (min_warp_size - 1))];
+        return reinterpret_cast<Vector *>(
+            group_memory(thread))[i * min_warp_size + (thread & (min_warp_size - 1))];
     }
 
     template <class T>

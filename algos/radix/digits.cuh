@@ -94,11 +94,13 @@ struct DigitRanker {
     uint32_t slots[size_t{MaxThreads / min_warp_size}][radix];
 
     static constexpr size_t bytes_for(int threads) {
-        return sizeof(DigitRanker) - size_t((MaxThreads - threads) / min_warp_size) * sizeof slots[0];
+        return sizeof(DigitRanker) -
+               size_t((MaxThreads - threads) / min_warp_size) * sizeof slots[0];
     }
 
     SB_DEVICE void clear() {
-        repeat<radix / warp_size>([&](int i) { slots[warp_index()][i * warp_size + lane_index()] = 0; });
+        repeat<radix / warp_size>(
+            [&](int i) { slots[warp_index()][i * warp_size + lane_index()] = 0; });
         sync_warp();
     }
 

@@ -8,9 +8,6 @@
 #include "algos/radix/tile_pass.cuh"
 #include "algos/sorts.h"
 
-#ifndef X_NAME
-#define X_NAME "onesweep"
-#endif
 namespace sb::SB_TARGET {
 namespace {
 
@@ -18,7 +15,7 @@ namespace {
  * its run. Mark and figure share one word, so no fence is needed. */
 constexpr uint32_t own_mark = 1;
 constexpr uint32_t total_mark = 1 << 16;
-static_assert(own_mark + LargeTile::bytes / sizeof(uint32_t) < total_mark);
+static_assert(own_mark + largest_tile_bytes / sizeof(uint32_t) < total_mark);
 
 /* Where the run of the tile whose word this is begins. Several words are fetched at a time, as
  * each round trip to L2 lets several more tiles start. */
@@ -114,7 +111,8 @@ SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, Step step, co
         return tile.span_begin + position;
     };
     const Rows tiles = {tile.span_length, sweep.tiling.keys};
-    const Range range = {tile.span_begin + tiles.begin(tile.index), int(tiles.length_of(tile.index))};
+    const Range range = {tile.span_begin + tiles.begin(tile.index),
+                         int(tiles.length_of(tile.index))};
     const Route route(job, sweep.spare, step.number, count_ones(own.passes));
     shared.pass.scatter(route, job.codec, Digit(job.codec, pass), range, announce, locate);
 }
@@ -157,7 +155,8 @@ sb_status run(const sb_problem *problem) {
     return sweep_spans(*problem, sweep, sweep.passes);
 }
 
-constexpr uint64_t path_limits[] = {SmallTile::bytes / sizeof(uint64_t), SmallTile::bytes / sizeof(uint32_t), 0};
+constexpr uint64_t path_limits[] = {SmallTile::bytes / sizeof(uint64_t),
+                                    SmallTile::bytes / sizeof(uint32_t), 0};
 
 } // namespace
 
@@ -165,12 +164,14 @@ sb_status summarise_spans(const sb_problem &problem, const Sweep &sweep) {
     const uint64_t blocks = persistent_grid(sweep, summary_blocks_per_sm);
     const size_t shared = size_t(sweep.summary_words()) * sizeof(uint32_t);
     return with_key_word(problem, [&](auto key) {
-        return launch(summarise<decltype(key)>, {problem.stream, blocks, summary_threads, shared, chained},
+        return launch(summarise<decltype(key)>,
+                      {problem.stream, blocks, summary_threads, shared, chained},
                       Job<decltype(key)>(problem), sweep);
     });
 }
 
-sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep, int steps, const uint32_t *chosen) {
+sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep, int steps,
+                      const uint32_t *chosen) {
     const uint64_t blocks = persistent_grid(sweep, tile_blocks_per_sm);
     return sweep.tiling.with_types(problem, [&](auto key, auto value, auto shape) {
         using Shape = decltype(shape);
@@ -178,7 +179,8 @@ sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep, int steps, 
         using Value = decltype(value);
         for (int step = 0; step < steps; step++)
             SB_TRY(launch(sweep_tiles<Value, Shape, Key>,
-                          {problem.stream, blocks, Shape::threads, sizeof(SweepShared<Key, Value, Shape>), chained},
+                          {problem.stream, blocks, Shape::threads,
+                           sizeof(SweepShared<Key, Value, Shape>), chained},
                           Job<Key>(problem), sweep, Step{step, chosen}));
         return SB_OK;
     });
@@ -186,7 +188,7 @@ sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep, int steps, 
 
 SB_SORT(onesweep) = {
     SB_SORT_HEADER,
-    .name = X_NAME,
+    .name = "onesweep",
     .summary = "A radix sort that moves the keys once a digit, skipping constant digits",
     .keys = SB_ALL_KEYS,
     .values = SB_ALL_VALUES,

@@ -59,6 +59,8 @@ SB_KERNEL(choice_threads, 1) void choose_prefix(Sweep sweep, int most_digits, Ch
 }
 
 constexpr int mend_threads = 256;
+constexpr int mend_blocks_per_sm =
+    16; /* enough to even out the end, few enough to dismiss quickly */
 constexpr int mend_items = 8;
 constexpr int mend_window = mend_threads * mend_items;
 constexpr int mend_keys = mend_window - 2 * reach;
@@ -139,9 +141,10 @@ sb_status try_prefix(const sb_problem &problem, const Layout &layout, int most_d
     sweep.spare = {problem.keys_out, problem.values_out};
     sweep.tickets += sweep.passes;
 
-    const uint64_t blocks = lesser(divide_up(problem.count, mend_keys), uint64_t(sweep.tiling.gpu.sms) * TUNE(MEND, 12));
-    SB_TRY(launch(choose_prefix, {problem.stream, 1, choice_threads, 8 * sizeof(uint32_t), chained}, sweep,
-                  most_digits, layout.choice));
+    const uint64_t blocks = lesser(divide_up(problem.count, mend_keys),
+                                   uint64_t(sweep.tiling.gpu.sms) * mend_blocks_per_sm);
+    SB_TRY(launch(choose_prefix, {problem.stream, 1, choice_threads, 8 * sizeof(uint32_t), chained},
+                  sweep, most_digits, layout.choice));
     SB_TRY(sweep_spans(to_spare, sweep, most_digits, &layout.choice->prefix));
     return with_key_word(problem, [&](auto key) {
         return launch(mend_runs<decltype(key)>,

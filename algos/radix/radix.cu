@@ -27,12 +27,16 @@ struct Counts {
     uint64_t *by_stretch;     /* after the scan: in this stretch and those before it */
     uint32_t *within_stretch; /* in this tile and those before it in its stretch */
 
-    SB_DEVICE uint64_t total(int digit) const { return by_stretch[(stretches - 1) * radix + unsigned(digit)]; }
+    SB_DEVICE uint64_t total(int digit) const {
+        return by_stretch[(stretches - 1) * radix + unsigned(digit)];
+    }
 
     SB_DEVICE uint64_t before(uint32_t tile, int digit) const {
         const uint32_t stretch = tile / tiles_a_stretch;
         return (stretch ? by_stretch[(stretch - 1) * radix + unsigned(digit)] : 0) +
-               (tile % tiles_a_stretch ? within_stretch[uint64_t{tile - 1} * radix + unsigned(digit)] : 0);
+               (tile % tiles_a_stretch
+                    ? within_stretch[uint64_t{tile - 1} * radix + unsigned(digit)]
+                    : 0);
     }
 };
 
@@ -41,7 +45,7 @@ constexpr int count_threads = 512;
 template <class Key>
 SB_KERNEL(count_threads, 2)
 void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
-    constexpr int items = LargeTile::bytes / sizeof(Key) / count_threads;
+    constexpr int items = largest_tile_bytes / sizeof(Key) / count_threads;
     uint32_t *histogram = shared_memory<uint32_t>();
     const auto digit = unsigned(thread_index());
     if (digit < radix)
@@ -109,7 +113,8 @@ struct Layout {
 
     /* The stretches' table takes at most a sixteenth of the keys' size, or one row. */
     Layout(const sb_problem &problem, Scratch &scratch) : tiling(problem, current_gpu()) {
-        const uint64_t affordable = problem.count * sb_key_bytes(problem.key) / 16 / (radix * sizeof(uint64_t));
+        const uint64_t affordable =
+            problem.count * sb_key_bytes(problem.key) / 16 / (radix * sizeof(uint64_t));
         counts.tiles = {problem.count, tiling.keys};
         counts.stretches = uint32_t(lesser(greater(affordable, 1), most_stretches));
         counts.by_stretch = scratch.take<uint64_t>(uint64_t{counts.stretches} * radix);
@@ -123,17 +128,20 @@ template <class Key, class Value, class Shape>
 sb_status sort(const sb_problem &problem, const Layout &layout) {
     Counts counts = layout.counts;
     const uint64_t tiles = counts.tiles.count();
-    counts.tiles_a_stretch = uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(layout.tiling.gpu.sms))));
+    counts.tiles_a_stretch =
+        uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(layout.tiling.gpu.sms))));
     counts.stretches = uint32_t(divide_up(tiles, counts.tiles_a_stretch));
 
     const Job<Key> job(problem);
     const int passes = passes_for(job.codec);
     for (int pass = 0; pass < passes; pass++) {
         const Route route(job, layout.spare, pass, passes);
-        SB_TRY(launch(count_digits<Key>,
-                      {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
-                      job.codec, route, pass, counts));
-        SB_TRY(launch(scan_counts, {problem.stream, radix, most_stretches, sizeof(StretchScan), chained},
+        SB_TRY(launch(
+            count_digits<Key>,
+            {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
+            job.codec, route, pass, counts));
+        SB_TRY(launch(scan_counts,
+                      {problem.stream, radix, most_stretches, sizeof(StretchScan), chained},
                       counts));
         SB_TRY(launch(scatter_tiles<Value, Shape, Key>,
                       {problem.stream, tiles, Shape::threads,

@@ -53,7 +53,9 @@ struct Sweep {
         return greater(summary(span)[summary_words() - 1], 1);
     }
 
-    SB_DEVICE uint32_t tiles_in(uint64_t length) const { return uint32_t(length - 1) / tiling.keys + 1; }
+    SB_DEVICE uint32_t tiles_in(uint64_t length) const {
+        return uint32_t(length - 1) / tiling.keys + 1;
+    }
     SB_DEVICE uint32_t tile_count() const { return listed ? *listed_count : most_tiles; }
 
     SB_DEVICE SpanTile tile(uint32_t number) const {

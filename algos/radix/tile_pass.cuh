@@ -43,19 +43,21 @@ struct Packed {
 /* Lives in shared memory. */
 template <class Key, class Value, class Shape>
 class TilePass {
-  public:
+public:
     /* Thread d calls announce(count) once it knows how many of the tile's keys have digit d, and
      * later locate(count), which returns where the first of them goes. */
     template <class Announce, class Locate>
     SB_DEVICE void scatter(const Route &route, const KeyCodec<Key> &codec, Digit digit, Range tile,
                            Announce announce, Locate locate) {
         const Piece piece(tile);
-        auto keys = piece.share.load(route.from.keys, Shape::by_runs ? int{sizeof(Key)} : codec.bytes, Key{0});
+        auto keys = piece.share.load(route.from.keys,
+                                     Shape::by_runs ? int{sizeof(Key)} : codec.bytes, Key{0});
         if constexpr (is_value<Value>)
             prefetch_range(route.from.values, sizeof(Value), tile, thread_index(), Shape::threads);
         const auto digits = count_digits(keys, piece, route, codec, digit);
         const uint32_t missing = thread_index() == radix - 1 ? piece.missing_from_tile : 0;
-        DigitRun run = ranker.scan(Shape::threads, [&](uint32_t count) { announce(count - missing); });
+        DigitRun run =
+            ranker.scan(Shape::threads, [&](uint32_t count) { announce(count - missing); });
         run.count -= missing;
 
         [[maybe_unused]] Packed<16, items> slots;
@@ -79,12 +81,14 @@ class TilePass {
             write_by_slots(route, codec, digit, run, destination, piece, sort_values);
     }
 
-  private:
-    static constexpr int items = Shape::bytes / Shape::threads / greater(sizeof(Key), sizeof(Value));
+private:
+    static constexpr int items =
+        Shape::bytes / Shape::threads / greater(sizeof(Key), sizeof(Value));
     static constexpr int batch = Shape::batch;
 
     alignas(Vector) unsigned char exchange[Shape::bytes];
-    std::conditional_t<Shape::by_runs, RunWriter<Shape::threads, is_value<Value> ? X_TOG : 4>, SlotWriter<Shape::threads>> writer;
+    std::conditional_t<Shape::by_runs, RunWriter<Shape::threads>, SlotWriter<Shape::threads>>
+        writer;
     DigitRanker<Shape::threads> ranker;
 
     /* A warp's part of a tile. A short tile takes fewer keys a thread, and costs that much less. */
@@ -94,8 +98,8 @@ class TilePass {
         WarpShare<items> share;
 
         SB_DEVICE explicit Piece(Range tile)
-            : tile_length(tile.length), batches(divide_up(tile.length, Shape::threads * batch)),
-              missing_from_tile(uint32_t(batches * Shape::threads * batch - tile.length)) {
+            : tile_length(tile.length), batches(divide_up(tile.length, Shape::step)),
+              missing_from_tile(uint32_t(batches * Shape::step - tile.length)) {
             const int length = batches * batch * warp_size;
             const int first = warp_index() * length;
             share = {{tile.begin, lesser(tile.length, first + length)}, first + lane_index()};
@@ -144,7 +148,8 @@ class TilePass {
     }
 
     template <class SortValues>
-    SB_DEVICE void write_by_runs(Destination to, DigitRun run, uint64_t destination, SortValues sort_values) {
+    SB_DEVICE void write_by_runs(Destination to, DigitRun run, uint64_t destination,
+                                 SortValues sort_values) {
         const auto write = [&](auto *buffer) {
             if (thread_index() < radix)
                 writer.describe(run, buffer + destination);
@@ -159,8 +164,9 @@ class TilePass {
     }
 
     template <class SortValues>
-    SB_DEVICE void write_by_slots(const Route &route, const KeyCodec<Key> &codec, Digit digit, DigitRun run,
-                                  uint64_t destination, const Piece &piece, SortValues sort_values) {
+    SB_DEVICE void write_by_slots(const Route &route, const KeyCodec<Key> &codec, Digit digit,
+                                  DigitRun run, uint64_t destination, const Piece &piece,
+                                  SortValues sort_values) {
         if (thread_index() < radix)
             writer.describe(run, destination);
         sync_block();
@@ -171,8 +177,8 @@ class TilePass {
             if (route.last)
                 keys = codec.decode(keys);
             with_stored_type<Key>(codec.bytes, [&](auto stored) {
-                writer.write(static_cast<decltype(stored) *>(route.to.keys), piece.tile_length, first, keys,
-                             [&](int i) { return digits[i]; });
+                writer.write(static_cast<decltype(stored) *>(route.to.keys), piece.tile_length,
+                             first, keys, [&](int i) { return digits[i]; });
             });
             if constexpr (is_value<Value>)
                 repeat<batch>([&](int i) { all_digits.set(first + i, digits[i]); });

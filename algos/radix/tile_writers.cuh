@@ -4,7 +4,6 @@
 #define SB_ALGOS_RADIX_TILE_WRITERS_CUH
 
 #include "algos/radix/digits.cuh"
-#include "algos/radix/tuning.h"
 
 namespace sb::SB_TARGET {
 
@@ -37,7 +36,7 @@ struct SlotWriter {
 
 /* A warp takes a run and writes it in aligned lines, so that only its ends split a sector. All
  * figures are in bytes, which leaves the warp two additions and a comparison a line. */
-template <int Threads, int Together> /* Together: runs whose loads overlap */
+template <int Threads>
 struct RunWriter {
     struct alignas(Vector) Run {
         char *target;
@@ -46,33 +45,35 @@ struct RunWriter {
 
     template <class Stored>
     SB_DEVICE void describe(DigitRun run, Stored *destination) {
-        runs[thread_index()] = {reinterpret_cast<char *>(destination), int(run.start * sizeof(Stored)),
-                                int(run.count * sizeof(Stored))};
+        runs[thread_index()] = {reinterpret_cast<char *>(destination),
+                                int(run.start * sizeof(Stored)), int(run.count * sizeof(Stored))};
     }
 
     /* Warps take the digits in turn, as the common ones of a skewed input are often neighbours. */
     template <class Stored>
     SB_DEVICE void write(const Stored *tile) const {
+        constexpr int together = 4; /* runs, whose loads overlap */
         constexpr int warps = Threads / warp_size;
         SB_NO_UNROLL
-        for (int digit = warp_index(); digit < radix; digit += Together * warps) {
-            auto walks = generate<Together>([&](int i) { return Walk<Stored>(runs[digit + i * warps], tile); });
-            const auto lines = generate<Together>([&](int i) { return walks[i].read(); });
+        for (int digit = warp_index(); digit < radix; digit += together * warps) {
+            auto walks = generate<together>(
+                [&](int i) { return Walk<Stored>(runs[digit + i * warps], tile); });
+            const auto lines = generate<together>([&](int i) { return walks[i].read(); });
             int most_left = 0;
-            repeat<Together>([&](int i) {
+            repeat<together>([&](int i) {
                 walks[i].write(lines[i]);
                 most_left = greater(most_left, walks[i].left);
             });
             if (most_left > Walk<Stored>::stride)
-                repeat<Together>([&](int i) { walks[i].finish(); });
+                repeat<together>([&](int i) { walks[i].finish(); });
         }
     }
 
-  private:
+private:
     /* A lane's place in a run. One step covers most runs of a random input. */
     template <class Stored>
     struct Walk {
-        static constexpr int lines = sizeof(Stored) == 8 ? 2 : X_L4;
+        static constexpr int lines = sizeof(Stored) == 8 ? 2 : 3;
         static constexpr int line = warp_size * sizeof(Stored);
         static constexpr int stride = lines * line;
         static constexpr unsigned alignment = lesser(line, 128);
@@ -95,30 +96,41 @@ struct RunWriter {
         SB_DEVICE bool has(int i) const { return left > i * line && (i > 0 || !early); }
 
         SB_DEVICE Array<Stored, lines> read() const {
-            Array<Stored, lines> words = {};
-            repeat<lines>([&](int i) {
-                if (has(i))
-                    words[i] = *reinterpret_cast<const Stored *>(source + i * line);
-            });
-            return words;
+            return generate<lines>([&](int i) { return has(i) ? from(i) : 0; });
         }
 
         SB_DEVICE void write(const Array<Stored, lines> &words) const {
             repeat<lines>([&](int i) {
                 if (has(i))
-                    *reinterpret_cast<Stored *>(target + i * line) = words[i];
+                    to(i) = words[i];
             });
         }
 
+        /* What follows the first step. A skewed input leaves one warp most of a tile. */
         SB_DEVICE void finish() {
+            constexpr int burst = 32 / sizeof(Stored);
             early = false;
+            advance(stride);
             SB_NO_UNROLL
-            while ((left -= stride) > 0) {
-                source += stride;
-                target += stride;
-                write(read());
+            for (; left > (burst - 1) * line; advance(burst * line)) {
+                const auto words = generate<burst>([&](int i) { return from(i); });
+                repeat<burst>([&](int i) { to(i) = words[i]; });
             }
+            SB_NO_UNROLL
+            for (; left > 0; advance(stride))
+                write(read());
         }
+
+        SB_DEVICE void advance(int bytes) {
+            source += bytes;
+            target += bytes;
+            left -= bytes;
+        }
+
+        SB_DEVICE Stored from(int i) const {
+            return *reinterpret_cast<const Stored *>(source + i * line);
+        }
+        SB_DEVICE Stored &to(int i) const { return *reinterpret_cast<Stored *>(target + i * line); }
     };
 };
 

@@ -12,6 +12,7 @@ struct TileShape {
     static constexpr int threads = Threads;
     static constexpr int bytes = Bytes; /* of keys or of values, whichever are wider */
     static constexpr int batch = Batch; /* a thread's keys come in multiples of this */
+    static constexpr int step = Threads * Batch;
     static constexpr bool by_runs = ByRuns;
 };
 
@@ -22,8 +23,13 @@ constexpr int least_tile_bytes = 16 * 1024;
  * them. Beyond that the stores that cover part of a 32-byte sector bound a pass. Each run has one
  * at either end, so longer runs mean fewer. Large tiles are for keys of a whole word. */
 using SmallTile = TileShape<512, 32 * 1024, 4, false>;
-using LargeTile = TileShape<SB_LARGE_TILE_THREADS, SB_LARGE_TILE_KIB * 1024, SB_LARGE_TILE_BATCH, true>;
-constexpr int large_tile_shared_bytes = LargeTile::bytes + 24 * 1024;
+template <bool Pairs>
+using LargeTile =
+    TileShape<256, (Pairs ? SB_LARGE_TILE_KIB_OF_PAIRS : SB_LARGE_TILE_KIB_OF_KEYS) * 1024, 8,
+              true>;
+
+constexpr int largest_tile_bytes = greater(LargeTile<false>::bytes, LargeTile<true>::bytes);
+constexpr int large_tile_overhead = 13 * 1024; /* shared memory for ranking and writing */
 
 struct Tiling {
     Gpu gpu;
@@ -32,18 +38,21 @@ struct Tiling {
 
     Tiling(const sb_problem &problem, const Gpu &current) : gpu(current) {
         const size_t key_bytes = sb_key_bytes(problem.key);
-        const size_t widest = greater(greater(key_bytes, sb_value_bytes(problem.value)), sizeof(uint32_t));
-        const uint64_t small_waves = waves(problem.count, SmallTile::bytes / widest, 1);
-        const bool has_values = problem.value != SB_VALUE_NONE;
-        large = gpu.shared_bytes >= large_tile_shared_bytes && key_bytes >= sizeof(uint32_t) &&
-                small_waves > uint64_t(TUNE(SW, has_values ? SB_SMALL_WAVES_OF_PAIRS : SB_SMALL_WAVES_OF_KEYS));
+        const size_t widest =
+            greater(greater(key_bytes, sb_value_bytes(problem.value)), sizeof(uint32_t));
+        const int large_bytes =
+            problem.value == SB_VALUE_NONE ? LargeTile<false>::bytes : LargeTile<true>::bytes;
+        large = gpu.shared_bytes >= large_bytes + large_tile_overhead &&
+                key_bytes >= sizeof(uint32_t) &&
+                waves(problem.count, SmallTile::bytes / widest, 1) > SB_MOST_SMALL_TILES_PER_SM;
 
         /* Even over the waves, so that the last is as full as the first. */
-        const uint64_t most = uint64_t(large ? LargeTile::bytes : SmallTile::bytes) / widest;
-        const int step = large ? LargeTile::threads * LargeTile::batch : SmallTile::threads * SmallTile::batch;
+        const uint64_t most = uint64_t(large ? large_bytes : SmallTile::bytes) / widest;
+        const int step = large ? LargeTile<false>::step : SmallTile::step;
         const int per_sm = large ? tile_blocks_per_sm : 1;
         const uint64_t tiles = waves(problem.count, most, per_sm) * uint64_t(gpu.sms * per_sm);
-        const uint64_t even = greater(divide_up(problem.count, tiles), least_tile_bytes / key_bytes);
+        const uint64_t even =
+            greater(divide_up(problem.count, tiles), least_tile_bytes / key_bytes);
         keys = uint32_t(lesser(round_up(even, uint64_t(step)), most));
     }
 
@@ -51,11 +60,12 @@ struct Tiling {
     template <class Sort>
     sb_status with_types(const sb_problem &problem, Sort sort) const {
         return with_words(problem, [&](auto key, auto value) {
-            return large ? sort(key, value, LargeTile{}) : sort(key, value, SmallTile{});
+            return large ? sort(key, value, LargeTile<is_value<decltype(value)>>{})
+                         : sort(key, value, SmallTile{});
         });
     }
 
-  private:
+private:
     uint64_t waves(uint64_t count, uint64_t tile_keys, int per_sm) const {
         return greater(divide_up(count, tile_keys * uint64_t(gpu.sms * per_sm)), 1);
     }

@@ -1,20 +1,16 @@
-#ifndef SB_LARGE_TILE_THREADS
-#define SB_LARGE_TILE_THREADS 256
-#endif
-#ifndef SB_LARGE_TILE_KIB
-#define SB_LARGE_TILE_KIB 64
-#endif
-#ifndef SB_LARGE_TILE_BATCH
-#define SB_LARGE_TILE_BATCH 8
-#endif
-#ifndef SB_LOOK_BACK_WINDOW
-#define SB_LOOK_BACK_WINDOW 4
-#endif
-#define SB_SMALL_WAVES_OF_PAIRS 1
-#define SB_SMALL_WAVES_OF_KEYS 4
-#ifndef X_L4
-#define X_L4 3
-#endif
-#ifndef X_TOG
-#define X_TOG 2
+/* The figures of the multi-pass radix sorts that depend on the GPU. These suit an H100;
+ * `scripts/tune search` tries others. */
+#ifndef SB_ALGOS_RADIX_TUNING_H
+#define SB_ALGOS_RADIX_TUNING_H
+
+enum {
+    /* A large tile's keys or values, whichever are wider. Pairs run out of registers sooner. */
+    SB_LARGE_TILE_KIB_OF_KEYS = 64,
+    SB_LARGE_TILE_KIB_OF_PAIRS = 48,
+    /* Large tiles take over above this many small ones for each SM. */
+    SB_MOST_SMALL_TILES_PER_SM = 2,
+    /* The earlier tiles that one round trip of a look back asks about. */
+    SB_LOOK_BACK_WINDOW = 4,
+};
+
 #endif

@@ -2,7 +2,8 @@
  *
  * That is n^2 comparisons, but none depends on another. So a few thousand keys can use every SM in
  * one launch, where a network would keep one SM busy for dozens of stages. Each block ranks 32
- * keys: it holds the whole array in shared memory and its groups of 32 threads divide the rivals. */
+ * keys: it holds the whole array in shared memory and its groups of 32 threads divide the rivals.
+ */
 #include "algos/primitives/memory.cuh"
 #include "algos/sorts.h"
 

@@ -55,7 +55,8 @@ void sort_tiles(Job<Key> job, Plan<Key> plan) {
     const Team team(block_size());
     const int tile = int(block_index());
     const auto begin = uint64_t(tile) << plan.tile_log2;
-    auto items = load_items<Tag>(job, team, {begin, lesser(plan.count - int(begin), plan.tile_keys())}, 0);
+    auto items =
+        load_items<Tag>(job, team, {begin, lesser(plan.count - int(begin), plan.tile_keys())}, 0);
     Bitonic::sort(items, team);
 
     const auto keys = keys_of(items);
@@ -92,7 +93,8 @@ SB_DEVICE int tile_of(int search) {
 
 /* Narrows a splitter's place in each tile from between two samples to between two keys. */
 template <class Key>
-SB_DEVICE void cut_tiles(const Plan<Key> &plan, int bucket, Key key, int own_tile, const Array<int, searches> &passed) {
+SB_DEVICE void cut_tiles(const Plan<Key> &plan, int bucket, Key key, int own_tile,
+                         const Array<int, searches> &passed) {
     const int spacing = 1 << plan.spacing_log2();
     auto cuts = generate<searches>([&](int i) { return passed[i] * spacing; });
     for (int step = spacing / 2; step > 0; step /= 2) {
@@ -121,13 +123,15 @@ void rank_samples(Job<Key> job, Plan<Key> plan, bool tagged) {
     sync_block();
 
     const int own_tile = int(block_index()) / (samples_a_tile * searchers / split_threads);
-    const int own_sample = (int(block_index()) * split_threads + thread_index()) / searchers % samples_a_tile;
+    const int own_sample =
+        (int(block_index()) * split_threads + thread_index()) / searchers % samples_a_tile;
     const Key key = samples[own_sample * most_tiles + own_tile];
     int rank = 0; /* counting from one */
     const auto passed = generate<searches>([&](int i) {
         const int tile = tile_of(i);
         const bool ties_go_first = tile < own_tile;
-        const int less = count_less<samples_log2, most_tiles>(samples + tile, Key(key + ties_go_first));
+        const int less =
+            count_less<samples_log2, most_tiles>(samples + tile, Key(key + ties_go_first));
         const int before = ties_go_first && key == ~Key{0} ? samples_a_tile : less;
         const int through = tile >= plan.tiles ? 0 : tile == own_tile ? own_sample + 1 : before;
         rank += through;
@@ -192,7 +196,8 @@ void sort_buckets(Job<Key> job, Plan<Key> plan) {
     const Team team(block_size());
     Bitonic::sort(items, team);
     const int real_begin = lesser(begin, plan.count); /* the pads sort past the end */
-    store_items(job, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0, items);
+    store_items(job, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0,
+                items);
 }
 
 template <class Tag, class Team, class Key>
@@ -201,9 +206,11 @@ sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
     const int threads = plan.tile_keys() / Team::items;
     const size_t shared = greater(Team::shared_bytes(threads), sizeof(Pieces));
     const auto split_blocks = uint64_t(plan.tiles * samples_a_tile * searchers / split_threads);
-    SB_TRY(launch(sort_tiles<Tag, Team, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared}, job, plan));
+    SB_TRY(launch(sort_tiles<Tag, Team, Key>,
+                  {problem.stream, uint64_t(plan.tiles), threads, shared}, job, plan));
     SB_TRY(launch(rank_samples<Key>,
-                  {problem.stream, split_blocks, split_threads, samples_a_tile * most_tiles * sizeof(Key), chained},
+                  {problem.stream, split_blocks, split_threads,
+                   samples_a_tile * most_tiles * sizeof(Key), chained},
                   job, plan, is_value<Tag>));
     if (plan.spacing_log2() == 0)
         return SB_OK;
@@ -216,7 +223,8 @@ constexpr uint64_t max_length = uint64_t{most_tiles} * largest_tile;
 size_t scratch_bytes(const sb_problem *problem) {
     if (problem->count == 0 || problem->count > max_length)
         return 0;
-    return with_key_word(*problem, [&](auto key) { return Scratch::bytes_for<Plan<decltype(key)>>(*problem); });
+    return with_key_word(
+        *problem, [&](auto key) { return Scratch::bytes_for<Plan<decltype(key)>>(*problem); });
 }
 
 sb_status run(const sb_problem *problem) {
@@ -226,8 +234,9 @@ sb_status run(const sb_problem *problem) {
         Scratch scratch(*problem);
         const Plan<decltype(key)> plan(*problem, scratch);
         SB_TRY(scratch.check());
-        return plan.tile_keys() <= largest_thin_tile ? sort<decltype(tag), ThinTeam>(*problem, plan)
-                                                     : sort<decltype(tag), WideTeam>(*problem, plan);
+        return plan.tile_keys() <= largest_thin_tile
+                   ? sort<decltype(tag), ThinTeam>(*problem, plan)
+                   : sort<decltype(tag), WideTeam>(*problem, plan);
     });
 }
 

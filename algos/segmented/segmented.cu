@@ -1,4 +1,5 @@
-/* Sorts many independent ranges, each by the method that suits its length, with no word to the host.
+/* Sorts many independent ranges, each by the method that suits its length, with no word to the
+ * host.
  *
  * The first launch reads the offsets. Its warps sort the short segments there and then, since to
  * list them would cost as much again. They put the medium ones in bins by length, which a
@@ -20,7 +21,12 @@ constexpr int bin_count = long_class - first_medium_class;
 constexpr uint64_t longest_short = 1 << (first_medium_class - 1);
 constexpr uint64_t longest_medium = 1 << (long_class - 1);
 
-using ShortTeam = Team<vector_items, min_warp_size>;
+constexpr int first_roomy_class = 6; /* from here on, eight keys a lane save shuffles */
+using TinyTeam = Team<vector_items, (1 << (first_roomy_class - 1)) / vector_items>;
+using ShortTeam = Team<8, longest_short / 8>;
+constexpr int triage_threads = 128;
+constexpr size_t queue_offset = ShortTeam::shared_bytes(triage_threads);
+
 constexpr int medium_items_log2 = 4;
 using MediumTeam = Team<1 << medium_items_log2, (longest_medium >> medium_items_log2)>;
 
@@ -91,18 +97,19 @@ struct Peers {
     SB_DEVICE int before_me() const { return count_ones(LaneMask(lanes & lanes_below())); }
 };
 
-template <class Tag, class Key>
+template <class Tag, class Team, class Key>
 SB_DEVICE void sort_short(const Job<Key> &job, Peers peers, Range mine) {
-    Range *queue = shared_memory<Range>() + (thread_index() - lane_index());
+    Range *queue =
+        shared_memory<Range>() + queue_offset / sizeof(Range) + (thread_index() - lane_index());
     if (peers.include_me())
         queue[peers.before_me()] = mine;
     sync_warp();
-    const int size_log2 = peers.size_class - first_short_class;
+    const int size_log2 = peers.size_class - lowest_member(uint32_t{Team::items});
     const int queued = count_ones(peers.lanes);
     SB_NO_UNROLL
     for (int first = 0; first < queued; first += warp_size >> size_log2) {
         const int own = first + (lane_index() >> size_log2);
-        sort_range<Bitonic, Tag>(job, ShortTeam(1 << size_log2),
+        sort_range<Bitonic, Tag>(job, Team(1 << size_log2),
                                  own < queued ? queue[own] : Range{0, 0});
     }
     sync_warp();
@@ -138,11 +145,11 @@ SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
     }
 }
 
-constexpr int triage_threads = 128;
-
 /* Of every min_warp_size threads, the first `per_group` read a segment each. */
 template <class Tag, class Key>
-SB_KERNEL(triage_threads, (sizeof(Item<Key, Tag>) == 4 ? 16 : 10))
+SB_KERNEL(triage_threads, (sizeof(Item<Key, Tag>) == 4   ? 12
+                           : sizeof(Item<Key, Tag>) == 8 ? 9
+                                                         : 6))
 void triage(Job<Key> job, Plan plan, int per_group) {
     const uint64_t group =
         (uint64_t{block_index()} * triage_threads + unsigned(thread_index())) / min_warp_size;
@@ -160,8 +167,10 @@ void triage(Job<Key> job, Plan plan, int per_group) {
         const int size_class = shuffle(own_class, lowest_member(waiting));
         const Peers peers = {size_class, ballot(own_class == size_class)};
         waiting &= ~peers.lanes;
-        if (size_class < first_medium_class)
-            sort_short<Tag>(job, peers, range);
+        if (size_class < first_roomy_class)
+            sort_short<Tag, TinyTeam>(job, peers, range);
+        else if (size_class < first_medium_class)
+            sort_short<Tag, ShortTeam>(job, peers, range);
         else if (size_class < long_class)
             bin_medium(plan, peers, range);
         else
@@ -182,7 +191,8 @@ void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
                                  (31 - leading_zeros(uint32_t(block_size())));
         SB_NO_UNROLL
         for (; batch < batches; batch += block_count()) {
-            const uint64_t own = (batch * unsigned(block_size()) + unsigned(thread_index())) >> size_log2;
+            const uint64_t own =
+                (batch * unsigned(block_size()) + unsigned(thread_index())) >> size_log2;
             sort_range<Bitonic, Tag>(job, MediumTeam(1 << size_log2),
                                      own < count ? plan.bins[bin][own] : Range{0, 0});
         }
@@ -192,9 +202,10 @@ void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
 
 /* Enough segments to a warp to pay for reading their offsets, but few enough to fill the GPU. */
 int segments_per_group(const Segments &segments, int sms) {
-    constexpr uint64_t keys_per_group = 256, fewest = 4;
+    constexpr uint64_t keys_per_group = 256, fewest = 6;
     const uint64_t mean = divide_up(segments.rows.keys, segments.count);
-    const uint64_t worthwhile = mean > longest_short ? min_warp_size : greater(keys_per_group / mean, fewest);
+    const uint64_t worthwhile =
+        mean > longest_short ? min_warp_size : greater(keys_per_group / mean, fewest);
     const uint64_t spread = divide_up(segments.count, uint64_t(sms) * 16);
     return int(lesser(lesser(worthwhile, spread), min_warp_size));
 }
@@ -208,7 +219,8 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
     const uint64_t triage_blocks =
         divide_up(segments.count, uint64_t(per_group) * triage_threads / min_warp_size);
     SB_TRY(launch(triage<Tag, Key>,
-                  {problem.stream, triage_blocks, triage_threads, triage_threads * sizeof(Range), chained},
+                  {problem.stream, triage_blocks, triage_threads,
+                   queue_offset + triage_threads * sizeof(Range), chained},
                   job, plan, per_group));
 
     constexpr int resident_threads = 2048;

@@ -128,7 +128,8 @@ inline Gpu current_gpu() {
     const bool known =
         cudaGetDevice(&device) == cudaSuccess &&
         cudaDeviceGetAttribute(&gpu.sms, cudaDevAttrMultiProcessorCount, device) == cudaSuccess &&
-        cudaDeviceGetAttribute(&gpu.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device) == cudaSuccess;
+        cudaDeviceGetAttribute(&gpu.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                               device) == cudaSuccess;
     return known ? gpu : Gpu{};
 }
 

@@ -71,9 +71,9 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
 inline Gpu current_gpu() {
     int device = 0;
     Gpu gpu;
-    const bool known =
-        hipGetDevice(&device) == hipSuccess &&
-        hipDeviceGetAttribute(&gpu.sms, hipDeviceAttributeMultiprocessorCount, device) == hipSuccess;
+    const bool known = hipGetDevice(&device) == hipSuccess &&
+                       hipDeviceGetAttribute(&gpu.sms, hipDeviceAttributeMultiprocessorCount,
+                                             device) == hipSuccess;
     return known ? gpu : Gpu{};
 }
 

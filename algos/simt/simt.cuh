@@ -22,8 +22,6 @@
 
 #include <sortbench/problem.h>
 
-#include <cstdlib>
-#define TUNE(name, fallback) ([&] { static const char *text = getenv("T_" #name); return text ? atoi(text) : int(fallback); }())
 #include <cstring>
 #include <type_traits>
 
