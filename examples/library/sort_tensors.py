@@ -17,7 +17,8 @@ KEYS = {
     torch.uint8: 0, torch.int8: 1, torch.int16: 3, torch.int32: 5, torch.int64: 7,
     torch.float16: 8, torch.bfloat16: 9, torch.float32: 10, torch.float64: 11,
 }  # fmt: skip
-VALUE_U64, NAN_LARGEST, ARRAY, ROWS = 2, 2, 0, 1
+VALUE_U64, ARRAY, ROWS = 2, 0, 1
+ZEROS_EQUAL = 1  # how torch.sort orders floats on a GPU: a NaN with its sign bit set comes first
 
 
 class Problem(ctypes.Structure):
@@ -53,7 +54,7 @@ class Sorter:
             size=ctypes.sizeof(Problem), count=keys.numel(), key=KEYS[keys.dtype], value=VALUE_U64,
             keys_in=keys.data_ptr(), keys_out=ordered.data_ptr(),
             values_in=positions.data_ptr(), values_out=indices.data_ptr(),
-            order=int(descending), float_order=NAN_LARGEST,
+            order=int(descending), float_order=ZEROS_EQUAL,
             layout=ARRAY if length == keys.numel() else ROWS, row_length=length,
             stream=torch.cuda.current_stream().cuda_stream,
         )  # fmt: skip
@@ -83,9 +84,10 @@ def microseconds(call: Callable[[], object]) -> float:
 
 
 def awkward_floats(shape: tuple[int, ...]) -> torch.Tensor:
-    """Normal floats, a tenth of them replaced by NaN, infinities and both zeros."""
+    """Normal floats, a tenth of them replaced by NaNs, infinities and zeros of both signs."""
     keys = torch.randn(shape, device="cuda")
-    specials = torch.tensor([torch.nan, torch.inf, -torch.inf, 0.0, -0.0], device="cuda")
+    bits = torch.tensor([0x7FC00000, 0x7F800000, 0], dtype=torch.int32, device="cuda")
+    specials = torch.cat([bits, bits | -(2**31)]).view(torch.float32)
     chosen = specials[torch.randint(len(specials), shape, device="cuda")]
     return torch.where(torch.rand_like(keys) < 0.1, chosen, keys)
 
