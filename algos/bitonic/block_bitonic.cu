@@ -12,6 +12,7 @@ namespace {
 
 constexpr uint64_t fewest_keys_to_fill = 1 << 17;
 constexpr uint64_t longest_for_one_warp = vector_items * min_warp_size;
+constexpr uint64_t square_keys = uint64_t{32} * 32; /* see Bitonic::Square */
 constexpr uint64_t path_limits[] = {longest_for_one_warp, 4 * 256, 8 * 512, 0};
 
 sb_status run(const sb_problem *problem) {
@@ -21,9 +22,11 @@ sb_status run(const sb_problem *problem) {
         return launch_network<Bitonic, 4, 256>(*problem);
     if (thin && rows.length <= path_limits[2])
         return launch_network<Bitonic, 8, 512>(*problem);
-    if (!thin && rows.length > 16 * min_warp_size && sb_key_bytes(problem->key) <= 4 &&
-        !needs_tags(*problem))
+    const bool bare_words = sb_key_bytes(problem->key) <= 4 && !needs_tags(*problem);
+    if (!thin && bare_words && rows.length > square_keys)
         return launch_network<Bitonic, 32, 256>(*problem, uint32_t{}, NoValue{});
+    if (!thin && bare_words && rows.length > square_keys / 2)
+        return launch_network<Bitonic, 32, 32>(*problem, uint32_t{}, NoValue{});
     return launch_network<Bitonic, 16, 512>(*problem);
 }
 

@@ -1,0 +1,52 @@
+#!/bin/bash
+# The paths of our sorts that need more keys than `check --quick` brings, and their scratch.
+# shellcheck source=tests/harness.sh
+source "$(dirname "$0")/../harness.sh"
+
+# all_right CASES OPTIONS...: that many cases ran on the emulator, and each was right.
+all_right() {
+    local cases=$1
+    shift
+    expect_exit 0 sortbench --backend emu --timing none --quiet --force --out run.jsonl "$@"
+    expect_equal "$(jq -s 'map(select(.status == "ok")) | length' run.jsonl)" "$cases"
+}
+
+# field_by NAME FIELD: each case's two fields, as NAME=FIELD.
+field_by() {
+    jq -rs --arg name "$1" --arg field "$2" \
+        'map(select(.type == "case") | "\(.[$name])=\(.[$field])") | join(" ")' run.jsonl
+}
+
+for lanes in 32 64; do
+    # Large radix tiles, with short runs and with runs that fill most of a tile.
+    all_right 8 --warp-size $lanes --algo onesweep --n 20011 --key f32,u64 --value none,u64 \
+        --dist specials,duplicates:2 --order desc
+    all_right 1 --warp-size $lanes --algo radix --n 30011 --key i32 --value u32 --dist uniform
+    # Rows enough to take 32 keys a thread, in one warp and in several.
+    all_right 2 --warp-size $lanes --algo block-bitonic --n 2^17 --key f32 --value none \
+        --dist specials --segments rows:1000,rows:5000
+done
+
+# Buckets of 16 keys a thread. Sorted tiles are the input that fills buckets most unevenly.
+all_right 1 --algo sample --n 2^18+1 --key u32 --value none --dist sorted
+
+# The shortcut of prefix-radix must be taken, and on clusters be given up.
+all_right 2 --algo prefix-radix --n 9001 --key u64 --value u32 --dist uniform,clusters
+jq -es 'map(select(.type == "case").warp_exchanges) | .[1] > 3 * .[0]' run.jsonl >/dev/null ||
+    fail "no shortcut: $(field_by dist warp_exchanges)"
+
+# A digit that never varies costs no pass.
+all_right 2 --algo onesweep --n 9001 --key u32 --value none --dist low-bits:8,uniform
+jq -es 'map(select(.type == "case").warp_exchanges) | .[1] > 3 * .[0]' run.jsonl >/dev/null ||
+    fail "no pass skipped: $(field_by dist warp_exchanges)"
+
+# The networks need no scratch, and radix at most 1.25 times its input.
+all_right 5 --algo 'warp-bitonic,block-bitonic,global-bitonic,odd-even*' --n 300 --key u32 \
+    --value u32 --dist uniform
+expect_equal "$(jq -s 'map(.scratch_bytes // 0) | add' run.jsonl)" 0
+for bytes in 1 2 4 8; do
+    all_right 2 --algo radix --n 8193,12289 --key u$((8 * bytes)) --value none --dist all-equal
+    jq -es --argjson bytes $bytes \
+        'map(select(.type == "case") | .scratch_bytes <= 1.25 * .n * $bytes) | all' run.jsonl \
+        >/dev/null || fail "too much scratch for $bytes-byte keys: $(field_by n scratch_bytes)"
+done
