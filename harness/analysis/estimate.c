@@ -22,13 +22,13 @@ sb_estimate sb_estimate_time(sb_repeats repeats) {
         sum += offset;
         squares += offset * offset;
         within += median_variance(record);
-        jitter += record->error_ns / record->time_ns.middle * sqrt((double)record->sample_count);
+        jitter += record->jitter_ns / record->time_ns.middle;
     }
     if (runs == 0)
         return (sb_estimate){0};
     const double between = runs > 1 ? (squares - sum * sum / runs) / (runs - 1) : 0;
     return (sb_estimate){first_ns * exp(sum / runs), sqrt(fmax(within / runs, between) / runs),
-                         jitter / runs / SB_MEDIAN_INEFFICIENCY, (size_t)runs};
+                         jitter / runs, (size_t)runs};
 }
 
 static int weight(const sb_case_record *record) {

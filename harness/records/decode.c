@@ -118,7 +118,10 @@ static bool decode_samples(const json_t *array, sb_record_store *store, sb_case_
         samples[i] = json_number_value(json_array_get(array, i));
     }
     record->time_ns = sb_median_interval(samples, count);
-    record->error_ns = count >= 3 ? sb_median_error(samples, count) : 0;
+    if (count >= 3) {
+        record->error_ns = sb_median_error(samples, count);
+        record->jitter_ns = sb_robust_deviation(samples, count);
+    }
     for (size_t i = 0; i < count; i++) /* back in the order taken */
         samples[i] = json_number_value(json_array_get(array, i));
     record->samples_ns = samples;

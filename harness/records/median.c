@@ -43,3 +43,8 @@ double sb_median_error(const double *sorted, size_t count) {
     const double reach = fmax(median - sorted[rank - 1], sorted[count - rank] - median);
     return reach * sqrt(n) / (n + 1 - 2 * (double)rank);
 }
+
+double sb_robust_deviation(const double *sorted, size_t count) {
+    static const double NORMAL_QUARTILES_APART = 1.35;
+    return (sorted[count - 1 - count / 4] - sorted[count / 4]) / NORMAL_QUARTILES_APART;
+}

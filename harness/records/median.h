@@ -8,9 +8,6 @@ typedef struct sb_interval {
     double low, middle, high;
 } sb_interval;
 
-/* The standard error of a median of normal values, over that of their mean. */
-#define SB_MEDIAN_INEFFICIENCY 1.25
-
 /* Sorts `values` and returns their median; 0 if there are none. */
 double sb_median(double *values, size_t count);
 
@@ -22,6 +19,9 @@ sb_interval sb_median_interval(double *values, size_t count);
 /* The standard error of the median of three or more sorted values, from the spacing of those
  * around it. Unlike the interval above, it shrugs off one stray value in five. */
 double sb_median_error(const double *sorted, size_t count);
+
+/* The standard deviation of one or more sorted values, from their quartiles. */
+double sb_robust_deviation(const double *sorted, size_t count);
 
 /* Half the interval's width, as a fraction of its middle. */
 static inline double sb_interval_noise(sb_interval interval) {

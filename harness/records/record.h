@@ -66,7 +66,8 @@ typedef struct sb_case_record {
     sb_interval time_ns;      /* the samples' median; all zero for a case with no times */
     const double *samples_ns; /* in the order taken */
     size_t sample_count;
-    double error_ns; /* of the median; set by the reader where there are three samples or more */
+    double error_ns;  /* of the median; set by the reader where there are three samples or more */
+    double jitter_ns; /* the samples' standard deviation; likewise */
 } sb_case_record;
 
 extern const char *const sb_case_status_names[SB_CASE_STATUS_COUNT];

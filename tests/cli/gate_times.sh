@@ -46,6 +46,23 @@ record 'if (n % 4 == 1) t *= 1.3' seed=2 >slow
 expect_exit 3 sortbench gate base slow
 expect_equal "$(total slower)" "$(jq -s 'map(select(.n and .n % 4 == 1)) | length' base)"
 
+# A slowdown that steps from one size to the next is not taken for noise.
+stepped='t = (30000 + n) * (seed == 1 ? 1 : dist == "zipf" ? 1.06 : n > 1024 ? 1.1 : 1.17)'
+for seed in 1 2; do
+    made_up "$stepped" dists=uniform,zipf ladder=1 smallest=256 largest=2048 noise=0.002 seed=$seed >stepped$seed
+done
+expect_exit 3 sortbench gate stepped1 stepped2
+expect_equal "$(total slower)" 26
+
+# A jittery sort that wanders by microseconds, unevenly over sizes, raises no alarm; a steady one
+# that does the same is slower.
+wander='t = 50000 + (seed > 1) * (n < 2000 ? 1000 : n < 50000 ? 2000 : 3200)'
+for noise in 0.008:0 0.002:3; do
+    made_up "$wander" ladder=1 noise="${noise%:*}" >before
+    made_up "$wander" ladder=1 noise="${noise%:*}" seed=2 >after
+    expect_exit "${noise#*:}" sortbench gate before after
+done
+
 # One case among hundreds, worst first, though another sort became much faster.
 record 'if (algo == "block") t /= 2; else if (n == 65536 && dist == "zipf")
         t *= algo == "radix" ? 1.2 : algo == "odd-even" ? 1.07 : 1' seed=2 >slow

@@ -34,6 +34,7 @@ typedef struct sb_gate_finding {
     sb_interval change;                       /* the logarithm of after over before */
     double error;                             /* of the change, from the samples alone */
     double drift;                             /* of the change, expected between processes */
+    double jitter_ns;                         /* the standard deviation of one sample */
 } sb_gate_finding;
 
 typedef struct sb_gate {

@@ -102,6 +102,7 @@ static void compare_times(const sb_gate *gate, sb_repeats base, sb_repeats next,
     const sb_estimate before = sb_estimate_time(base), after = sb_estimate_time(next);
     finding->before = before.ns;
     finding->after = after.ns;
+    finding->jitter_ns = (before.jitter * before.ns + after.jitter * after.ns) / 2;
     add_time(finding, &finding->record->axes, before, -1);
     add_time(finding, &finding->record->axes, after, 1);
     if (gate->rules.relative_to)

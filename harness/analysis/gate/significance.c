@@ -1,6 +1,6 @@
 /* Two runs of one program differ in three ways: by sampling error, by a drift of each case's own
- * (its buffers land elsewhere), and by a shift that nearby sizes share. A
- * change is real when it passes all three, alone or together with the sizes around it. */
+ * (its buffers land elsewhere), and by a shift that nearby sizes share. A change is real when it
+ * passes all three, alone or together with the sizes around it. */
 #include "harness/analysis/gate/significance.h"
 
 #include <math.h>
@@ -8,17 +8,23 @@
 
 typedef struct clock_model {
     double drift, drift_ns; /* of one case in one process: a fraction of its time, and a constant */
-    double largest_shift;   /* a logarithm, like every change here */
+    double shift;           /* a logarithm, like every change here */
 } clock_model;
 
 /* Other work on a shared host can slow a whole stretch of a run by half. */
-static const clock_model DEVICE_CLOCK = {.drift = 0.0035, .drift_ns = 80, .largest_shift = 0.02};
-static const clock_model HOST_CLOCK = {.drift = 0.08, .drift_ns = 80, .largest_shift = 0.32};
+static const clock_model DEVICE_CLOCK = {.drift = 0.0035, .drift_ns = 80, .shift = 0.02};
+static const clock_model HOST_CLOCK = {.drift = 0.08, .drift_ns = 80, .shift = 0.32};
 
-static const double FALSE_ALARM_RATE =
-    0.001;                                  /* of a whole gate, before the threshold has its say */
-static const double LARGEST_WIDENING = 4;   /* so that no scatter can hide a gross slowdown */
-static const double LARGEST_JITTER = 0.006; /* up to here, a case drifts as its samples scatter */
+static const double FALSE_ALARM_RATE = 0.001; /* of a whole gate */
+static const double LARGEST_WIDENING = 4;     /* so that no scatter can hide a gross slowdown */
+static const double LARGEST_JITTER = 0.006;   /* up to here, a case drifts as its samples scatter */
+
+/* A sort of many launches and memsets has jittery samples, and from one process to the next it
+ * wanders by microseconds, by different amounts at different sizes. */
+static const double JITTERY_NS = 250, SHIFT_PER_WANDER = 4;
+static const double MOST_WANDER = 0.06, MOST_WANDER_NS = 5000;
+
+static const double MEDIAN_INEFFICIENCY = 1.25;
 enum { FEWEST_TO_WIDEN = 10, FEWEST_NEIGHBOURS = 3, MOST_NEIGHBOURS = 9 };
 
 /* Findings that lie together: they are ordered by clock, algorithm, workload and size. */
@@ -32,6 +38,7 @@ typedef struct tolerance {
     double *spare;   /* room for a number for each finding */
     double z;        /* standard errors that a real change must pass */
     double widening; /* how much noisier than the model these cases are */
+    double wander;   /* how much the changes of their jittery ones differ */
 } tolerance;
 
 static const clock_model *clock_of(const sb_axes *axes) {
@@ -97,6 +104,17 @@ static span neighbours_of(span series, size_t index) {
                   count};
 }
 
+/* How far a case lies below its neighbours, but no further than below an adjacent size: a real
+ * change may step from one level to another, and the lower level is not noise. */
+static double dip_at(span series, size_t index) {
+    const sb_gate_finding *own = series.findings + index;
+    if (series.count < FEWEST_NEIGHBOURS)
+        return -own->change.middle;
+    const double adjacent = fmax(own[index > 0 ? -1 : 1].change.middle,
+                                 own[index + 1 < series.count ? 1 : -1].change.middle);
+    return fmin(median_change(neighbours_of(series, index)), adjacent) - own->change.middle;
+}
+
 /* Noise sets a case below its neighbours as often as above them, whereas a regression lifts it
  * above them or lifts them all. So the dips measure the noise, with no regression hiding in it. */
 static double measure_widening(span cases, double *dips) {
@@ -104,11 +122,8 @@ static double measure_widening(span cases, double *dips) {
     while (cases.count > 0) {
         const span series = take(&cases, compare_series);
         for (size_t i = 0; i < series.count; i++) {
-            const double level =
-                series.count < FEWEST_NEIGHBOURS ? 0 : median_change(neighbours_of(series, i));
-            if (series.findings[i].change.middle < level)
-                dips[count++] =
-                    (level - series.findings[i].change.middle) / spread(&series.findings[i]);
+            dips[count] = dip_at(series, i) / spread(&series.findings[i]);
+            count += dips[count] > 0;
         }
     }
     if (count < FEWEST_TO_WIDEN)
@@ -117,14 +132,40 @@ static double measure_widening(span cases, double *dips) {
     return clamp(dips[(count - 1) * 9 / 10] / normal_quantile(0.05), 1, LARGEST_WIDENING);
 }
 
+static bool is_jittery(span neighbours) {
+    size_t jittery = 0;
+    for (size_t i = 0; i < neighbours.count; i++)
+        jittery += neighbours.findings[i].jitter_ns > JITTERY_NS;
+    return 3 * jittery > neighbours.count;
+}
+
+static double measure_wander(span cases, double *changes) {
+    size_t count = 0;
+    while (cases.count > 0) {
+        const span series = take(&cases, compare_series);
+        for (size_t i = 0; i < series.count; i++)
+            if (is_jittery(neighbours_of(series, i)))
+                changes[count++] = series.findings[i].change.middle;
+    }
+    if (count < FEWEST_TO_WIDEN)
+        return 0;
+    sb_median(changes, count);
+    return sb_robust_deviation(changes, count);
+}
+
+static double allowed_shift(const tolerance *allowed, span neighbours, double ns) {
+    const double most = is_jittery(neighbours) ? fmin(MOST_WANDER, MOST_WANDER_NS / ns) : 0;
+    return fmax(allowed->model->shift, fmin(SHIFT_PER_WANDER * allowed->wander, most));
+}
+
 /* Neighbours average out each other's drift, but not the shift that they share. If they agree
  * that the change is real, the case's interval need not reach further towards 0 than theirs. */
-static void consult(const tolerance *allowed, span neighbours, sb_interval *change) {
+static void consult(const tolerance *allowed, span neighbours, double shift, sb_interval *change) {
     for (size_t i = 0; i < neighbours.count; i++)
         allowed->spare[i] = spread(&neighbours.findings[i]);
-    const double error = SB_MEDIAN_INEFFICIENCY * sb_median(allowed->spare, neighbours.count) /
+    const double error = MEDIAN_INEFFICIENCY * sb_median(allowed->spare, neighbours.count) /
                          sqrt((double)neighbours.count);
-    const double margin = allowed->z * allowed->widening * error + allowed->model->largest_shift;
+    const double margin = allowed->z * allowed->widening * error + shift;
     const double theirs = median_change(neighbours);
     if (change->low <= 0 && theirs > margin)
         change->low = fmin(theirs, change->middle) - margin;
@@ -133,16 +174,16 @@ static void consult(const tolerance *allowed, span neighbours, sb_interval *chan
 }
 
 static void bound_series(const tolerance *allowed, span series) {
-    const double largest_shift = allowed->model->largest_shift;
     for (size_t i = 0; i < series.count; i++) {
         sb_interval *change = &series.findings[i].change;
         const span neighbours = neighbours_of(series, i);
+        const double largest_shift = allowed_shift(allowed, neighbours, series.findings[i].before);
         const double shift = clamp(median_change(neighbours), -largest_shift, largest_shift);
         const double margin = allowed->z * allowed->widening * spread(&series.findings[i]);
         change->low = change->middle - margin - fmax(shift, 0);
         change->high = change->middle + margin - fmin(shift, 0);
         if (neighbours.count >= FEWEST_NEIGHBOURS)
-            consult(allowed, neighbours, change);
+            consult(allowed, neighbours, largest_shift, change);
     }
 }
 
@@ -152,6 +193,7 @@ static void bound_all(tolerance allowed, span cases) {
     while (cases.count > 0) {
         span algo = take(&cases, compare_algos);
         allowed.widening = fmax(overall, measure_widening(algo, allowed.spare));
+        allowed.wander = measure_wander(algo, allowed.spare);
         while (algo.count > 0)
             bound_series(&allowed, take(&algo, compare_series));
     }

@@ -20,7 +20,7 @@ enum { THRESHOLD = 0x100, FLOOR, RELATIVE_TO, MARKDOWN, JUNIT, ROWS };
 
 static const struct argp_option options[] = {
     {"threshold", THRESHOLD, "PERCENT", 0, "The least slowdown that fails (default 3)", 0},
-    {"floor", FLOOR, "NS", 0, "The same, in nanoseconds; both must be passed (default 500)", 0},
+    {"floor", FLOOR, "NS", 0, "The same, in nanoseconds; both must be passed (default 800)", 0},
     {"relative-to", RELATIVE_TO, "ALGO", 0,
      "Divide each time by ALGO's in the same file, for shared or differing machines", 0},
     {"markdown", MARKDOWN, "FILE", 0, "Also write Markdown, for a pull request", 0},
@@ -117,7 +117,7 @@ static bool read_both(const char *const paths[2], sb_records records[2], sb_erro
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
-    arguments given = {.rules = {.threshold = 0.03, .floor_ns = 500}, .rows = 20};
+    arguments given = {.rules = {.threshold = 0.03, .floor_ns = 800}, .rows = 20};
     argp_parse(&parser, argc, argv, 0, NULL, &given);
     sb_records records[2] = {0};
     sb_gate gate = {.rules = given.rules, .base = &records[0], .next = &records[1]};
