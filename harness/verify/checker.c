@@ -88,9 +88,22 @@ static sb_text element_text(const comparison *c, sb_items items, uint64_t positi
     return sb_format("input %" PRIu64, sb_index_of_value(axes->value, value));
 }
 
+/* Outside the contract there is no right answer, only news, so a long output gets two cheap passes.
+ */
+static void describe_roughly(const comparison *c, sb_verdict *verdict) {
+    if (sb_elements_seem_kept(c->oracle, c->output))
+        check_order(c, verdict);
+    else
+        sb_convict(verdict, SB_FLAW_ELEMENTS, SB_NOWHERE, "some elements are lost");
+}
+
 bool sb_check_sorted(sb_oracle *oracle, sb_promise promise, sb_items output, sb_verdict *verdict,
                      sb_error *error) {
     comparison c = {oracle, sb_oracle_ranking(oracle, promise.float_order), {0}, output};
+    if (sb_outside_contract(oracle, promise.float_order) && oracle->axes.n >= SB_LONG_RANGE) {
+        describe_roughly(&c, verdict);
+        return true;
+    }
     if (!sb_oracle_answer(oracle, promise.float_order, &c.expected, error))
         return false;
     const sb_range all = {0, oracle->axes.n};

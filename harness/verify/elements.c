@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 typedef struct census {
     const sb_oracle *oracle;
@@ -95,11 +96,16 @@ static void convict_loss(const census *c, uint64_t lost, sb_verdict *verdict) {
                lost, key_text(c, c->oracle->input.keys, lost).text, source_of(c, at));
 }
 
-static bool check_pairs(census *c, sb_verdict *verdict, sb_error *error) {
+static uint64_t forget(const void *context, sb_range range, sb_range part) {
+    (void)range;
+    memset(((const census *)context)->seen + part.begin, false, part.end - part.begin);
+    return SB_NOWHERE;
+}
+
+static void check_pairs(census *c, sb_verdict *verdict) {
     const sb_oracle *oracle = c->oracle;
-    c->seen = calloc(oracle->axes.n + 1, sizeof *c->seen);
-    if (!c->seen)
-        return SB_OUT_OF_MEMORY(error);
+    c->seen = sb_oracle_spare(oracle);
+    sb_visit_range((sb_range){0, oracle->axes.n}, forget, c);
     uint64_t at = sb_visit_ranges(oracle->segments, oracle->axes.n, trace_pairs, c);
     if (at != SB_NOWHERE) {
         convict_stranger(c, at, verdict);
@@ -108,8 +114,6 @@ static bool check_pairs(census *c, sb_verdict *verdict, sb_error *error) {
         if (at != SB_NOWHERE)
             convict_loss(c, at, verdict);
     }
-    free(c->seen);
-    return true;
 }
 
 static uint64_t find_other_key(const void *context, sb_range range, sb_range part) {
@@ -152,25 +156,25 @@ static void convict_exchange(const census *c, uint64_t first_difference, sb_verd
                key_text(c, c->output.keys, at).text);
 }
 
-static void sort_by_bits(const census *c, void *from, void *to, void *spare) {
+static void sort_by_bits(const census *c, void *from, void *to) {
     sb_stable_sort(&(sb_sort_job){.ranking = sb_plain_ranking(c->oracle->axes.key),
                                   .count = c->oracle->axes.n,
                                   .segments = c->oracle->segments,
                                   .from = {from},
                                   .to = {to},
-                                  .spare = {spare}});
+                                  .spare = {sb_oracle_spare(c->oracle)}});
 }
 
 static bool check_keys(census *c, sb_verdict *verdict, sb_error *error) {
     const sb_oracle *oracle = c->oracle;
     const size_t size = oracle->axes.n * c->key_bytes;
-    char *memory = malloc(3 * size + 1);
+    char *memory = malloc(2 * size + 1);
     if (!memory)
         return SB_OUT_OF_MEMORY(error);
     c->sorted_input = memory;
     c->sorted_output = memory + size;
-    sort_by_bits(c, oracle->input.keys, c->sorted_input, memory + 2 * size);
-    sort_by_bits(c, c->output.keys, c->sorted_output, memory + 2 * size);
+    sort_by_bits(c, oracle->input.keys, c->sorted_input);
+    sort_by_bits(c, c->output.keys, c->sorted_output);
     const uint64_t at = sb_visit_ranges(oracle->segments, oracle->axes.n, find_other_key, c);
     if (at != SB_NOWHERE)
         convict_exchange(c, at, verdict);
@@ -181,6 +185,39 @@ static bool check_keys(census *c, sb_verdict *verdict, sb_error *error) {
 bool sb_check_elements(const sb_oracle *oracle, sb_items output, sb_verdict *verdict,
                        sb_error *error) {
     census c = {.oracle = oracle, .key_bytes = sb_key_bytes(oracle->axes.key), .output = output};
-    return oracle->axes.value == SB_VALUE_NONE ? check_keys(&c, verdict, error)
-                                               : check_pairs(&c, verdict, error);
+    if (oracle->axes.value == SB_VALUE_NONE)
+        return check_keys(&c, verdict, error);
+    check_pairs(&c, verdict);
+    return true;
+}
+
+typedef struct balance {
+    const sb_oracle *oracle;
+    sb_items output;
+    uint64_t *total;
+} balance;
+
+static uint64_t hash_element(const sb_case *axes, sb_items items, sb_range range, uint64_t i) {
+    const unsigned value_bytes = sb_value_bytes(axes->value);
+    const uint64_t words[] = {sb_load_bits(items.keys, sb_key_bytes(axes->key), i),
+                              value_bytes ? sb_load_bits(items.values, value_bytes, i) : 0};
+    return XXH3_64bits_withSeed(words, sizeof words, range.begin);
+}
+
+static uint64_t add_to_balance(const void *context, sb_range range, sb_range part) {
+    const balance b = *(const balance *)context;
+    uint64_t sum = 0;
+    for (uint64_t i = part.begin; i < part.end; i++)
+        sum += hash_element(&b.oracle->axes, b.oracle->input, range, i) -
+               hash_element(&b.oracle->axes, b.output, range, i);
+    if (sum)
+        __atomic_fetch_add(b.total, sum, __ATOMIC_RELAXED);
+    return SB_NOWHERE;
+}
+
+bool sb_elements_seem_kept(const sb_oracle *oracle, sb_items output) {
+    uint64_t total = 0;
+    sb_visit_ranges(oracle->segments, oracle->axes.n, add_to_balance,
+                    &(balance){oracle, output, &total});
+    return total == 0;
 }

@@ -5,8 +5,12 @@
 #include "harness/verify/oracle.h"
 #include "harness/verify/verdict.h"
 
-/* Convicts of SB_FLAW_ELEMENTS, or leaves the verdict alone. */
+/* Convicts of SB_FLAW_ELEMENTS, or leaves the verdict alone. The oracle must have given an answer.
+ */
 bool sb_check_elements(const sb_oracle *oracle, sb_items output, sb_verdict *verdict,
                        sb_error *error);
+
+/* Compares sums of hashes: one pass, and no memory. It is never grounds for an `ok`. */
+bool sb_elements_seem_kept(const sb_oracle *oracle, sb_items output);
 
 #endif

@@ -43,6 +43,11 @@ sb_ranking sb_oracle_ranking(const sb_oracle *oracle, sb_float_order float_order
 bool sb_oracle_answer(sb_oracle *oracle, sb_float_order float_order, sb_items *answer,
                       sb_error *error);
 
+/* Room for the input's keys, free to use from one answer until the oracle works out the next. */
+static inline void *sb_oracle_spare(const sb_oracle *oracle) {
+    return oracle->spare.keys.data;
+}
+
 static inline bool sb_outside_contract(const sb_oracle *oracle, sb_float_order float_order) {
     return oracle->has_nan && float_order == SB_LESS;
 }

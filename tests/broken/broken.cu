@@ -6,7 +6,8 @@
 
 namespace sb::SB_TARGET::broken {
 
-SB_SORT_LINKAGE const sb_algo SB_SORT_SYMBOL(broken)[] = {
+SB_SORT(broken)
+[] = {
     network::sort<network::none>("sound-network"),
     network::sort<network::pad_flt_max>("pad-flt-max"),
     network::sort<network::pad_infinity>("pad-infinity"),

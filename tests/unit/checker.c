@@ -121,6 +121,25 @@ static void sees_one_bit_anywhere(void **state) {
     sb_free_keys(&keys);
 }
 
+static void describes_long_input_outside_the_contract(void **state) {
+    (void)state;
+    enum { N = 70001 };
+    static uint32_t input[N], output[N];
+    for (uint32_t i = 0; i < N; i++)
+        input[i] = output[i] = i + 1 < N ? ONE + i : UINT32_MAX;
+    sb_oracle oracle = {0};
+    const sb_segments array = {0};
+    const sb_promise less = {SB_LESS, false};
+    assert_true(sb_oracle_load(&oracle, &(sb_case){.key = SB_F32}, &(sb_keys){SB_F32, N, input},
+                               &array, &(sb_error){0}));
+    assert_int_equal(judge(&oracle, less, (sb_items){output, NULL}).flaw, SB_FLAW_NONE);
+    output[5] = input[N - 1];
+    assert_int_equal(judge(&oracle, less, (sb_items){output, NULL}).flaw, SB_FLAW_ELEMENTS);
+    output[N - 1] = input[5];
+    assert_int_equal(judge(&oracle, less, (sb_items){output, NULL}).flaw, SB_FLAW_UNSORTED);
+    sb_oracle_free(&oracle);
+}
+
 static void holds_the_floor_to_a_copy(void **state) {
     (void)state;
     uint32_t input[] = {2, 1}, sorted[] = {1, 2};
@@ -139,6 +158,7 @@ static void holds_the_floor_to_a_copy(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(names_each_flaw),
                                        cmocka_unit_test(sees_one_bit_anywhere),
+                                       cmocka_unit_test(describes_long_input_outside_the_contract),
                                        cmocka_unit_test(holds_the_floor_to_a_copy)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
