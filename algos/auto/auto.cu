@@ -5,6 +5,8 @@
 #include "algos/refusal.h"
 #include "algos/sorts.h"
 
+#include <iterator>
+
 namespace sb::SB_TARGET {
 
 #define DECLARE(key, value, layout, longest, identifier, name) SB_SORT_DECLARATION(identifier);
@@ -51,7 +53,24 @@ sb_status run(const sb_problem *problem) {
 }
 
 #define LIMIT(key, value, layout, longest, identifier, name) longest,
-constexpr uint64_t path_limits[] = {SB_DISPATCH_TABLE(LIMIT) 0};
+constexpr uint64_t row_limits[] = {SB_DISPATCH_TABLE(LIMIT)};
+
+/* The limits of the rows that hand over to another of their kind, each once. */
+struct PathLimits {
+    uint64_t lengths[std::size(row_limits)] = {};
+
+    constexpr PathLimits() {
+        for (size_t row = 0; row + 1 < std::size(row_limits); row++) {
+            size_t place = 0;
+            while (lengths[place] != 0 && lengths[place] != row_limits[row])
+                place++;
+            if (row_limits[row] < row_limits[row + 1])
+                lengths[place] = row_limits[row];
+        }
+    }
+};
+
+constexpr PathLimits path_limits;
 
 } // namespace
 
@@ -65,7 +84,7 @@ SB_SORT(auto) = {
     .layouts = SB_ALL_LAYOUTS,
     .stable = true,
     .bit_ranges = true,
-    .path_limits = path_limits,
+    .path_limits = path_limits.lengths,
     .scratch_bytes = scratch_bytes,
     .run = run,
 };

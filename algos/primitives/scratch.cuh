@@ -14,6 +14,8 @@ public:
 
     template <class T>
     T *take(uint64_t count) {
+        static_assert(std::has_unique_object_representations_v<T>,
+                      "padding would be read unwritten");
         const uintptr_t start = base + used;
         used += round_up(count * sizeof(T), SB_SCRATCH_ALIGNMENT);
         return reinterpret_cast<T *>(start); // NOLINT(performance-no-int-to-ptr): base may be null

@@ -65,10 +65,11 @@ void summarise(Job<Key> job, Sweep sweep) {
         const Key first_key = load_key(job, tile.span_begin);
         for (auto i = uint32_t(thread_index()); i < taken * radix; i += summary_threads)
             sweep.progress_of(0, next)[i] = 0;
-        count_all_digits(
-            job, sweep.passes, tile.span_begin + uint64_t{tile.index} * sweep.tiling.keys,
-            tile.span_begin + lesser((tile.index + taken) * sweep.tiling.keys, tile.span_length),
-            summary);
+        count_all_digits(job, sweep.passes,
+                         tile.span_begin + uint64_t{tile.index} * sweep.tiling.keys,
+                         tile.span_begin + lesser(uint64_t{tile.index + taken} * sweep.tiling.keys,
+                                                  tile.span_length),
+                         summary);
         flush_summary(job, sweep, tile.span, job.codec.compared(job.codec.encode(first_key)),
                       summary);
         next += taken;

@@ -12,8 +12,8 @@ namespace sb::SB_TARGET {
 constexpr uint64_t longest_span = 4'000'000'000;
 
 struct SpanTile {
-    uint64_t span_begin;
-    uint32_t span_length, span, index; /* index: of the tile within its span */
+    uint64_t span_begin, span_length;
+    uint32_t span, index; /* index: of the tile within its span */
 };
 
 /* The one span is the whole array, unless an earlier launch lists spans tile by tile. */
@@ -59,7 +59,7 @@ struct Sweep {
     SB_DEVICE uint32_t tile_count() const { return listed ? *listed_count : most_tiles; }
 
     SB_DEVICE SpanTile tile(uint32_t number) const {
-        return listed ? listed[number] : SpanTile{0, uint32_t(keys), 0, number};
+        return listed ? listed[number] : SpanTile{0, keys, 0, number};
     }
 
     SB_DEVICE uint32_t *progress_of(int step, uint32_t tile) const {

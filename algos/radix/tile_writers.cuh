@@ -34,8 +34,8 @@ struct SlotWriter {
     }
 };
 
-/* A warp takes a run and writes it in aligned lines, so that only its ends split a sector. All
- * figures are in bytes, which leaves the warp two additions and a comparison a line. */
+/* A warp takes a run and writes it in lines that start on a sector, so that only its ends split
+ * one. All figures are in bytes, which leaves the warp two additions and a comparison a line. */
 template <int Threads>
 struct RunWriter {
     struct alignas(Vector) Run {
@@ -76,7 +76,7 @@ private:
         static constexpr int lines = sizeof(Stored) == 8 ? 2 : 3;
         static constexpr int line = warp_size * sizeof(Stored);
         static constexpr int stride = lines * line;
-        static constexpr unsigned alignment = lesser(line, 128);
+        static constexpr unsigned sector = 32;
 
         const char *source;
         char *target;
@@ -86,7 +86,7 @@ private:
         Walk() = default;
         SB_DEVICE Walk(Run run, const Stored *tile) {
             const int offset = lane_index() * int(sizeof(Stored)) -
-                               int(reinterpret_cast<uintptr_t>(run.target) % alignment);
+                               int(reinterpret_cast<uintptr_t>(run.target) % sector);
             source = reinterpret_cast<const char *>(tile) + (run.start + offset);
             target = in_global_memory(run.target) + offset;
             left = run.length - offset;

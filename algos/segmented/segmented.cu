@@ -32,6 +32,8 @@ using MediumTeam = Team<1 << medium_items_log2, (longest_medium >> medium_items_
 
 struct Extent {
     uint64_t begin, length;
+
+    SB_DEVICE Range range() const { return {begin, int(length)}; }
 };
 
 struct Segments {
@@ -69,7 +71,7 @@ struct Plan {
     Segments segments;
     Counters *counters;
     Sweep sweep; /* its tickets follow the counters, and one clearing serves both */
-    Range *bins[bin_count];
+    Extent *bins[bin_count];
 
     Plan(const sb_problem &problem, Scratch &scratch)
         : segments(problem), counters(scratch.take<Counters>(1)),
@@ -78,7 +80,7 @@ struct Plan {
         sweep.listed_count = reinterpret_cast<const uint32_t *>(counters) +
                              offsetof(Counters, spans_and_tiles) / sizeof(uint32_t);
         for (int bin = 0; bin < bin_count; bin++)
-            bins[bin] = scratch.take<Range>(segments.most_longer_than(longest_short << bin));
+            bins[bin] = scratch.take<Extent>(segments.most_longer_than(longest_short << bin));
     }
 };
 
@@ -115,7 +117,7 @@ SB_DEVICE void sort_short(const Job<Key> &job, Peers peers, Range mine) {
     sync_warp();
 }
 
-SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Range mine) {
+SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Extent mine) {
     const int bin = peers.size_class - first_medium_class;
     uint64_t first = 0;
     if (lane_index() == 0)
@@ -139,7 +141,7 @@ SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
         const auto number = uint32_t(place >> 32);
         const auto lane = uint32_t(lane_index());
         for (uint32_t i = lane; i < sweep.tiles_in(span.length); i += warp_size)
-            sweep.listed[uint32_t(place) + i] = {span.begin, uint32_t(span.length), number, i};
+            sweep.listed[uint32_t(place) + i] = {span.begin, span.length, number, i};
         for (int i = lane_index(); i < sweep.summary_words(); i += warp_size)
             sweep.summary(number)[i] = 0;
     }
@@ -157,7 +159,7 @@ void triage(Job<Key> job, Plan plan, int per_group) {
     const uint64_t segment = group * unsigned(per_group) + unsigned(member);
     const bool reads = member < per_group && segment < plan.segments.count;
     const Extent mine = reads ? plan.segments[segment] : Extent{0, 0};
-    const Range range = {mine.begin, int(mine.length)};
+    const Range range = mine.range();
     if (mine.length <= longest_short)
         prefetch_range(job.in.keys, job.codec.bytes, range, 0, 1);
     follow_previous_launch();
@@ -172,7 +174,7 @@ void triage(Job<Key> job, Plan plan, int per_group) {
         else if (size_class < first_medium_class)
             sort_short<Tag, ShortTeam>(job, peers, range);
         else if (size_class < long_class)
-            bin_medium(plan, peers, range);
+            bin_medium(plan, peers, mine);
         else
             list_long(plan, peers, mine);
     }
@@ -194,7 +196,7 @@ void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
             const uint64_t own =
                 (batch * unsigned(block_size()) + unsigned(thread_index())) >> size_log2;
             sort_range<Bitonic, Tag>(job, MediumTeam(1 << size_log2),
-                                     own < count ? plan.bins[bin][own] : Range{0, 0});
+                                     own < count ? plan.bins[bin][own].range() : Range{0, 0});
         }
         batch -= batches;
     }
