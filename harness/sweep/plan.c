@@ -46,7 +46,8 @@ bool sb_plan_complete(sb_plan *plan, const sb_device_info *device, sb_error *err
         return false;
     plan->case_count = plan->inputs.count * plan->catalog.count;
     plan->outcomes = calloc(plan->case_count + 1, sizeof *plan->outcomes);
-    if (!plan->outcomes)
+    plan->fatal_sizes = calloc(plan->catalog.count, sizeof *plan->fatal_sizes);
+    if (!plan->outcomes || !plan->fatal_sizes)
         return SB_OUT_OF_MEMORY(error);
     for (size_t i = 0; plan->earlier.case_count > 0 && i < plan->case_count; i++) {
         const sb_case_record *record = sb_plan_earlier(plan, i);
@@ -60,6 +61,7 @@ bool sb_plan_complete(sb_plan *plan, const sb_device_info *device, sb_error *err
 
 void sb_plan_free(sb_plan *plan) {
     free(plan->outcomes);
+    free(plan->fatal_sizes);
     sb_catalog_close(&plan->catalog);
     sb_records_free(&plan->earlier);
     sb_free_inputs(&plan->inputs);
@@ -78,6 +80,19 @@ const sb_case_record *sb_plan_earlier(const sb_plan *plan, size_t index) {
 void sb_plan_settle(sb_plan *plan, size_t index, const sb_case_record *record) {
     plan->outcomes[index] = (sb_outcome){
         .ns = (float)record->time_ns.middle, .status = (uint8_t)record->status, .settled = true};
+}
+
+void sb_plan_note_fatal(sb_plan *plan, size_t index) {
+    uint64_t *size = &plan->fatal_sizes[index % plan->catalog.count];
+    const uint64_t n = sb_plan_input(plan, index)->n;
+    if (*size == 0 || n < *size)
+        *size = n;
+}
+
+bool sb_plan_seems_fatal(const sb_plan *plan, size_t index) {
+    const uint64_t size = plan->fatal_sizes[index % plan->catalog.count];
+    const sb_input *input = sb_plan_input(plan, index);
+    return size && input->n >= size && !input->named;
 }
 
 const char *sb_plan_exclusion(const sb_plan *plan, size_t index, sb_reason *reason) {

@@ -24,6 +24,7 @@ typedef struct sb_plan {
     sb_catalog catalog;
     sb_outcome *outcomes;
     size_t case_count;
+    uint64_t *fatal_sizes; /* for each sort: the least n at which a NaN brought it down, or 0 */
 } sb_plan;
 
 /* Does all that needs no device. Free the plan whether or not it succeeds. */
@@ -47,6 +48,12 @@ sb_axes sb_plan_axes(const sb_plan *plan, size_t index);
 const sb_case_record *sb_plan_earlier(const sb_plan *plan, size_t index);
 
 void sb_plan_settle(sb_plan *plan, size_t index, const sb_case_record *record);
+
+/* Notes that a case outside its sort's contract cost a worker. */
+void sb_plan_note_fatal(sb_plan *plan, size_t index);
+
+/* Whether the case, if it is outside the contract too, would only cost another. */
+bool sb_plan_seems_fatal(const sb_plan *plan, size_t index);
 
 /* Why the case is not to be run, as far as the plan can tell; or null. */
 const char *sb_plan_exclusion(const sb_plan *plan, size_t index, sb_reason *reason);

@@ -47,12 +47,15 @@ static void send_result(const runner *r, const sb_result *result) {
                    offsetof(sb_result, samples_ns) + result->sample_count * sizeof(double));
 }
 
-static void begin_step(const runner *r, size_t index, double seconds) {
+static bool is_excused(const runner *r, size_t index) {
     const sb_algo *algo = sb_plan_sort(r->plan, index)->algo;
     const sb_oracle *oracle = sb_trial_oracle(r->trial);
-    const bool excused = algo->role != SB_FLOOR &&
-                         sb_outside_contract(oracle, sb_held_float_order(&oracle->axes, algo));
-    sb_worker_begin(r->worker, index | (excused ? excused_step : 0), seconds);
+    return algo->role != SB_FLOOR &&
+           sb_outside_contract(oracle, sb_held_float_order(&oracle->axes, algo));
+}
+
+static void begin_step(const runner *r, size_t index, double seconds) {
+    sb_worker_begin(r->worker, index | (is_excused(r, index) ? excused_step : 0), seconds);
 }
 
 /* The runtime's own account of the fault is the plainest, where it still has one. */
@@ -126,6 +129,13 @@ static bool check(runner *r, const sb_algo *algo, sb_result *result, sb_error *e
 static bool check_as_timed(runner *r, sb_result *result, sb_error *error) {
     const sb_algo *algo = sb_plan_sort(r->plan, result->index)->algo;
     const sb_timing timing = sb_plan_input(r->plan, result->index)->workload->timing;
+    if (is_excused(r, result->index) && sb_plan_seems_fatal(r->plan, result->index)) {
+        result->verdict = (sb_verdict){
+            .status = SB_CASE_SKIPPED,
+            .detail =
+                "NaN, which is outside its contract, has crashed it; name the size to run it"};
+        return true;
+    }
     if (!check(r, algo, result, error))
         return false;
     if (result->verdict.status != SB_CASE_OK || timing != SB_TIMING_GRAPH ||

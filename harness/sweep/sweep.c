@@ -170,6 +170,8 @@ static bool receive(void *context, const void *message, size_t bytes, sb_error *
 static bool lose(void *context, const sb_loss *loss, sb_error *error) {
     sb_result result;
     sb_result_of_loss(loss, &result);
+    if (result.verdict.status == SB_CASE_UNDEFINED)
+        sb_plan_note_fatal(&((sweep *)context)->plan, result.index);
     return take_result(context, &result, error);
 }
 

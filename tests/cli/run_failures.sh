@@ -32,6 +32,12 @@ expect_exit 0 sortbench "${sweep[@]}" --dist nans --n 4,50 --out nans.jsonl
 expect_equal "$(statuses unruly nans.jsonl)" "undefined undefined"
 expect_exit 1 sortbench "${sweep[@]}" --dist nans --n 50 --strict
 
+# Once NaN has crashed a sort, a range spares it longer inputs with NaN, and only those.
+expect_exit 0 sortbench "${sweep[@]}" --dist nans --n 4..50:+46,51 --out spared.jsonl
+expect_equal "$(statuses unruly spared.jsonl)" "undefined skipped undefined"
+expect_exit 1 sortbench "${sweep[@]}" --dist nans,uniform --n 4..50:+46 --out mixed.jsonl
+expect_equal "$(statuses unruly mixed.jsonl)" "undefined skipped crashed ok"
+
 # A sort's own limit on ranges.
 expect_exit 0 sortbench "${sweep[@]}" --dist uniform --n 64..256:pow2,256 --out slow.jsonl
 expect_equal "$(statuses unruly slow.jsonl)" "ok skipped ok"
