@@ -57,12 +57,20 @@ static bool has_sample_in(const sb_agenda *agenda, uint64_t above, uint64_t most
 
 /* No power of two, nor a multiple of any tile. */
 static const uint64_t usual_samples[] = {9, 33, 129, 777, 4999, 40001, 300007, 2500009};
-enum { USUAL_SAMPLES = sizeof usual_samples / sizeof *usual_samples, MOST_PATHS = 65 };
+enum { USUAL_SAMPLES = sizeof usual_samples / sizeof *usual_samples };
+
+static size_t most_samples(const sb_algo *algo, const sb_sizes *sizes) {
+    size_t count = sizes->count + USUAL_SAMPLES + 1;
+    for (const uint64_t *limit = algo->path_limits; limit && *limit; limit++)
+        count++;
+    return count;
+}
 
 static void choose_samples(sb_agenda *agenda) {
     const uint64_t reach = sb_agenda_limit(agenda, 2 * agenda->effort->longest_path);
     for (const uint64_t *limit = agenda->algo->path_limits; limit && *limit; limit++)
-        if (*limit < reach && *limit <= agenda->effort->longest_path)
+        if (*limit < reach && *limit <= agenda->effort->longest_path &&
+            !has_sample_in(agenda, *limit, *limit + 1))
             add_sample(agenda, *limit + 1);
     for (size_t i = 0; i < USUAL_SAMPLES; i++) {
         const uint64_t length = usual_samples[i];
@@ -85,7 +93,7 @@ bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
         .every_width = examiner->effort->every_width,
         .sizes_given = request->input || sizes->count,
         .shapes_given = request->input || request->axes->segments_count,
-        .samples = calloc(sizes->count + USUAL_SAMPLES + MOST_PATHS, sizeof *agenda->samples),
+        .samples = calloc(most_samples(examiner->sort.algo, sizes), sizeof *agenda->samples),
     };
     if (!agenda->samples)
         return SB_OUT_OF_MEMORY(examiner->error);

@@ -62,6 +62,8 @@ static void print_repeat(FILE *stream, const sb_suspect *suspect, const char *in
 static bool summon_witness(sb_suspect *suspect) {
     sb_examiner *examiner = suspect->examiner;
     bool present = false;
+    if (!suspect->probe.keys) /* too long to be worth the wait for a table */
+        return !sb_is_replaying(examiner);
     if (!suspect->outcome.lost) {
         const bool live = !sb_is_replaying(examiner);
         const sb_probe_outcome outcome = sb_attempt(examiner, &suspect->probe);
@@ -83,7 +85,7 @@ static void print_exhibit(FILE *stream, const sb_suspect *suspect, sb_finding *f
     sb_examiner_did(examiner, sb_print_table(stream, sb_trial_oracle(witness->trial), promise,
                                              output, finding->verdict.position, examiner->error));
     sb_error cause = {0};
-    if (suspect->probe.keys && !save_keys(suspect, finding, &cause))
+    if (!save_keys(suspect, finding, &cause))
         fprintf(stream, "  its input was not saved: %s\n", cause.message);
 }
 
@@ -99,7 +101,8 @@ static void report(const sb_suspect *suspect, sb_diagnosis diagnosis) {
     FILE *exhibit = fmemopen(finding->exhibit, sizeof finding->exhibit - 1, "w");
     FILE *repeat = fmemopen(finding->repeat, sizeof finding->repeat - 1, "w");
     if (sb_examiner_did(examiner, (exhibit && repeat) || SB_OUT_OF_MEMORY(examiner->error))) {
-        print_exhibit(exhibit, suspect, finding);
+        if (suspect->probe.keys)
+            print_exhibit(exhibit, suspect, finding);
         print_repeat(repeat, suspect, finding->input);
     }
     if (exhibit)

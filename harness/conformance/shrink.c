@@ -206,7 +206,7 @@ static void edit_keys(shrinker *s) {
 
 void sb_shrink(sb_suspect *suspect) {
     const sb_probe *probe = &suspect->probe;
-    shrinker s = {suspect, suspect->examiner->effort->inquiry + probe->axes.n, {0}};
+    shrinker s = {suspect, suspect->examiner->effort->inquiry, {0}};
     if (!probe->keys && probe->axes.n > SB_LONGEST_EDITED)
         shorten(&s);
     const bool editable = probe->keys || probe->axes.n <= SB_LONGEST_EDITED;

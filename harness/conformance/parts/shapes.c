@@ -47,6 +47,13 @@ static void straddle(sb_agenda *agenda, uint64_t limit) {
     }
 }
 
+/* A table with a row for each type lists a limit many times. */
+static bool is_listed_before(const uint64_t *list, const uint64_t *limit) {
+    while (*list != *limit)
+        list++;
+    return list != limit;
+}
+
 void sb_try_thresholds(sb_agenda *agenda) {
     if (agenda->sizes_given)
         return;
@@ -57,6 +64,8 @@ void sb_try_thresholds(sb_agenda *agenda) {
             sb_insist(agenda, sb_draw(agenda, power + power / 2));
     }
     for (const uint64_t *limit = agenda->algo->path_limits; limit && *limit; limit++) {
+        if (is_listed_before(agenda->algo->path_limits, limit))
+            continue;
         if (*limit <= effort->longest_path)
             straddle(agenda, *limit);
         else if (!agenda->tally.remark[0])
