@@ -71,19 +71,14 @@ SB_DEVICE void sort_range(const Job<Key> &job, const Team &team, Range range) {
 
 /* Short rows share a block of this many threads. */
 constexpr int shared_block_threads = 128;
-constexpr uint64_t threads_ahead = 1 << 16;
 
 template <class Network, class Tag, int Count, int MaxSize, class Key>
 SB_KERNEL(greater(MaxSize, shared_block_threads), 1)
 void sort_rows(Job<Key> job, Rows rows, int size_log2) {
     const uint64_t thread =
         uint64_t{block_index()} * unsigned(block_size()) + unsigned(thread_index());
-    const Team<Count, MaxSize> team(1 << size_log2);
-    /* A long network would leave the memory idle, so fetch for the threads that will follow. */
-    if constexpr (Count >= 32)
-        prefetch_range(job.in.keys, job.codec.bytes,
-                       rows.range((thread + threads_ahead) >> size_log2), team.rank, team.size);
-    sort_range<Network, Tag>(job, team, rows.range(thread >> size_log2));
+    sort_range<Network, Tag>(job, Team<Count, MaxSize>(1 << size_log2),
+                             rows.range(thread >> size_log2));
 }
 
 /* Sorts an array or rows with Count keys a thread, in teams of at most MaxSize. */
