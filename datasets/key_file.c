@@ -44,7 +44,7 @@ static bool read_bytes(const sb_file_bytes *bytes, const sb_key_source *source, 
         return false;
     if (format == SB_FORMAT_TEXT)
         return sb_read_text(bytes, source, type, file, error);
-    if (source->column)
+    if (source->column && !source->column_optional)
         return SB_BAD_FILE(error, bytes, "is a binary file, so it has no column '%s'",
                            source->column);
     if (format == SB_FORMAT_NPY)

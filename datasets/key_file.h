@@ -15,8 +15,9 @@ typedef enum sb_file_format {
 typedef struct sb_key_source {
     const char *path; /* "-" is standard input */
     sb_file_format format;
-    const char *column; /* of a table: its name, or its number from 1; optional */
-    char decimal_mark;  /* '.' or ','; 0 to judge by the column */
+    const char *column;   /* of a table: its name, or its number from 1; optional */
+    bool column_optional; /* a file with nothing to choose from ignores the column */
+    char decimal_mark;    /* '.' or ','; 0 to judge by the column */
     bool shuffle;
 } sb_key_source;
 

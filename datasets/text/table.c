@@ -122,8 +122,8 @@ bool sb_find_table(const sb_file_bytes *text, const sb_key_source *source, sb_ta
                    sb_error *error) {
     if (text->size == 0)
         return SB_BAD_FILE(error, text, "holds no keys");
-    const char *column = source->column;
     const sb_grid grid = sb_guess_grid(text, source);
+    const char *column = source->column_optional && !grid.several_columns ? NULL : source->column;
     *table =
         (sb_table){.delimiter = grid.delimiter, .width = grid.width, .named_width = grid.width};
     if (!column && grid.several_columns)

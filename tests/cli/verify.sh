@@ -49,3 +49,13 @@ expect_exit 2 sortbench verify --input keys.npy
 expect_exit 2 sortbench verify --input keys.npy --sorted missing.npy
 expect_exit 2 sortbench verify --input keys.npy --sorted order.npy
 expect_exit 2 sortbench verify --input keys.npy --sorted sorted.npy --bits 0:8
+
+# --column picks in the sorted file too, but only if that has several.
+list table.csv id,price 1,7 2,5
+list by-price.csv id,price 2,5 1,7
+list prices.txt 5 7
+expect_exit 0 sortbench verify --input table.csv --column price --sorted by-price.csv
+expect_exit 1 sortbench verify --input table.csv --column id --sorted by-price.csv
+expect_exit 0 sortbench verify --input table.csv --column price --sorted prices.txt
+expect_exit 0 sortbench sort --input table.csv --column price --output prices.npy
+expect_exit 0 sortbench verify --input table.csv --column price --sorted prices.npy

@@ -81,7 +81,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 static bool read_files(const arguments *a, evidence *e, sb_error *error) {
     const sb_axis_lists *lists = &a->axes.lists;
-    const sb_key_source sorted = {.path = a->sorted, .format = a->source.format};
+    const sb_key_source sorted = {.path = a->sorted,
+                                  .format = a->source.format,
+                                  .column = a->source.column,
+                                  .column_optional = true,
+                                  .decimal_mark = a->source.decimal_mark};
     return sb_load_input(&a->source, lists->key_count ? lists->keys : NULL, a->seed, &e->input,
                          error) &&
            (!a->sorted || sb_load_input(&sorted, &e->input.keys.type, 0, &e->sorted, error)) &&
