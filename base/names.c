@@ -71,6 +71,16 @@ const char *sb_float_order_name(sb_float_order order) {
 }
 
 bool sb_parse_key(const char *text, sb_key *key, sb_error *error) {
+    /* By their letters, C's names would suggest the wrong types. */
+    static const struct {
+        const char *name;
+        sb_key key;
+    } c_types[] = {{"char", SB_I8},  {"short", SB_I16}, {"int", SB_I32},   {"unsigned", SB_U32},
+                   {"long", SB_I64}, {"half", SB_F16},  {"float", SB_F32}, {"double", SB_F64}};
+    for (size_t i = 0; i < sizeof c_types / sizeof *c_types; i++)
+        if (strcmp(text, c_types[i].name) == 0)
+            return SB_FAIL(error, SB_EXIT_USAGE, "unknown key type '%s'; did you mean '%s'?", text,
+                           key_names[c_types[i].key]);
     size_t index;
     if (!sb_find_name("key type", text, key_names, SB_KEY_COUNT, &index, error))
         return false;

@@ -120,3 +120,6 @@ ln -s out/s.npy link.npy
 sortbench gen --n 0 --output link.npy
 cmp empty.npy out/s.npy
 expect_equal "$(stat -c%a out/s.npy)" 600
+
+expect_exit 2 sortbench gen --n 5 --key double --output double.npy
+expect_text stderr "did you mean 'f64'?"
