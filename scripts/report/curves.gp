@@ -59,7 +59,7 @@ do for [i = 1:reigns] {
         }
         if (across(to) - labelled > 0.022) {
             labelled = across(to)
-            set label end_text[i].(crosses[i] ? "" : " (limit)") at first to, graph label_y \
+            set label "".(crosses[i] ? "" : "a limit past ").end_text[i] at first to, graph label_y \
                 @label_end rotate by 90 offset -0.9, 0 front font ",9" textcolor rgb ink noenhanced
         }
     }

@@ -8,7 +8,7 @@ static sb_text ending_text(const sb_reign *reign) {
     case SB_ENDS_OVERTAKEN:
         return sb_format("overtaken between %s and %s", low.text, high.text);
     case SB_ENDS_AT_LIMIT:
-        return sb_format("a size limit, not a crossing");
+        return sb_format("a size limit, below %s", high.text);
     case SB_ENDS_UNMEASURED:
         return sb_format("not measured across this edge");
     default:
