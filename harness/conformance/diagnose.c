@@ -181,6 +181,8 @@ static sb_diagnosis blame_pad(const sb_suspect *suspect) {
 }
 
 static sb_diagnosis blame_remainder(const sb_suspect *suspect) {
+    if (suspect->examiner->sort.algo->target == SB_ON_HOST)
+        return undecided;
     const uint64_t n = suspect->keys.count;
     const uint64_t whole = power_of_two_from(n < WIDEST_WARP ? WIDEST_WARP : n);
     if (control_length(suspect, whole, ORDINARY) == PASSES &&

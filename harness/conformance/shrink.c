@@ -96,6 +96,8 @@ static void shorten(shrinker *s) {
     for (uint64_t length = 0; length < *n && !try_prefix(s, length);) {
         untried = length + 1;
         length = length < 3 ? length + 1 : 2 * length - 1;
+        if (length > SB_LONGEST_EDITED && s->allowance == 0)
+            return;
     }
     while (untried < *n && s->allowance > 0) {
         const uint64_t length = untried + (*n - untried) / 2;
