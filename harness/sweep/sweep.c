@@ -39,15 +39,25 @@ static bool carry_on(void *context, sb_error *error) {
     return !interrupted || SB_FAIL(error, SB_EXIT_MACHINE, "interrupted");
 }
 
+static bool only_host_sorts(const sb_catalog *catalog) {
+    for (size_t i = 0; i < catalog->count; i++)
+        if (catalog->entries[i].algo->target != SB_ON_HOST)
+            return false;
+    return true;
+}
+
 static void print_heading(const sweep *s, size_t left) {
     const sb_plan *plan = &s->plan;
     const sb_device_info *device = &plan->device;
-    if (device->why_no_gpu[0])
+    const bool on_host = only_host_sorts(&plan->catalog);
+    if (device->why_no_gpu[0] && !on_host)
         fprintf(stderr, "No GPU (%s): GPU sorts are checked on the emulator, and not timed.\n",
                 device->why_no_gpu);
     if (plan->catalog.note[0])
         fprintf(stderr, "%s\n", plan->catalog.note);
-    if (sb_target_is_gpu(device->target))
+    if (on_host)
+        fputs("Host", stderr);
+    else if (sb_target_is_gpu(device->target))
         fprintf(stderr, "%s (%s)", device->name, device->architecture);
     else
         fprintf(stderr, "Emulator (%u lanes)", device->warp_size);

@@ -84,3 +84,6 @@ done
 mv parts.jsonl out.jsonl
 expect_equal "$(cases 'map([.algo, .value, .n]) | sort | tojson')" "$whole"
 run --algo qsort "${one[@]}" --n 1 --shard 1/2
+
+expect_exit 0 sortbench --algo qsort --n 4 --out host-only.jsonl
+expect_equal "$(head -c 10 stderr)" 'Host, seed'
