@@ -21,4 +21,7 @@ foreach(file IN LISTS scripts)
   set_tests_properties(${prefix}cli/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+# The longest test starts first, so that it does not finish alone.
+set_tests_properties(${prefix}cli/check_ours PROPERTIES COST 100)
+
 add_subdirectory(broken)
