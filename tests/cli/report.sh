@@ -12,7 +12,7 @@ model='t = algo == "copy" ? 3500 + n / 300 : algo == "tile" ? 4000 + 3 * n : 130
     made_up "$model" algos=tile,cub-radix,copy,rash dists=uniform,zipf
     made_up "$model" algos=tile,cub-radix form=rows
 } >records
-expect_exit 0 ./alone report records --out deep/report
+expect_exit 0 env LC_ALL=C ./alone report records --out deep/report
 expect_equal "$(cat stderr)" ''
 cd deep/report
 for figure in {time,throughput,speed-up}-u32-{uniform,zipf} throughput-u32-uniform-rows-n-2-24 \

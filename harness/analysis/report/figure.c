@@ -6,7 +6,10 @@
 #include "harness/records/markup.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -109,14 +112,32 @@ bool sb_end_figure(sb_figure *figure, const char *drawing, sb_error *error) {
     return sb_commit_output(&figure->file, error);
 }
 
+/* The scripts are UTF-8, which gnuplot warns about in a locale that is not. */
+static char **utf8_environment(void) {
+    size_t count = 0, kept = 1;
+    while (environ[count])
+        count++;
+    char **variables = calloc(count + 2, sizeof *variables);
+    if (!variables)
+        return NULL;
+    variables[0] = "LC_ALL=C.UTF-8";
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(environ[i], "LC_ALL=", strlen("LC_ALL=")) != 0)
+            variables[kept++] = environ[i];
+    return variables;
+}
+
 static bool run_in(const char *folder, const char **words, sb_error *error) {
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int status = 0, cause = posix_spawn_file_actions_init(&actions);
     if (cause)
         return SB_OUT_OF_MEMORY(error);
-    cause = posix_spawn_file_actions_addchdir_np(&actions, folder);
-    cause = cause ? cause : posix_spawnp(&child, words[0], &actions, NULL, (char **)words, environ);
+    char **variables = utf8_environment();
+    cause = variables ? posix_spawn_file_actions_addchdir_np(&actions, folder) : ENOMEM;
+    cause =
+        cause ? cause : posix_spawnp(&child, words[0], &actions, NULL, (char **)words, variables);
+    free(variables);
     posix_spawn_file_actions_destroy(&actions);
     if (cause)
         return SB_FAIL(error, SB_EXIT_MACHINE,
