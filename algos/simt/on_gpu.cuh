@@ -35,10 +35,6 @@ SB_DEVICE void sync_block() {
     __syncthreads();
 }
 
-SB_DEVICE void fence_device() {
-    __threadfence();
-}
-
 SB_DEVICE int count_ones(uint32_t bits) {
     return int(__popc(bits));
 }
