@@ -55,17 +55,15 @@ sb_status run(const sb_problem *problem) {
 #define LIMIT(key, value, layout, longest, identifier, name) longest,
 constexpr uint64_t row_limits[] = {SB_DISPATCH_TABLE(LIMIT)};
 
-/* The limits of the rows that hand over to another of their kind, each once. */
+/* The limits of the rows that hand over to another of their kind. */
 struct PathLimits {
     uint64_t lengths[std::size(row_limits)] = {};
 
     constexpr PathLimits() {
+        size_t count = 0;
         for (size_t row = 0; row + 1 < std::size(row_limits); row++) {
-            size_t place = 0;
-            while (lengths[place] != 0 && lengths[place] != row_limits[row])
-                place++;
             if (row_limits[row] < row_limits[row + 1])
-                lengths[place] = row_limits[row];
+                lengths[count++] = row_limits[row];
         }
     }
 };
