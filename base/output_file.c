@@ -1,10 +1,65 @@
 #include "base/output_file.h"
 
+#include "base/paths.h"
+
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_OPEN = 4 };
+
+/* Static, so that a signal handler may read them at any moment. */
+static struct sb_temporary {
+    _Atomic pid_t owner; /* 0 while unused; a forked child must leave its parent's alone */
+    char name[PATH_MAX];
+} temporaries[MOST_OPEN];
+
+static void remove_temporaries_and_die(int number) {
+    for (size_t i = 0; i < MOST_OPEN; i++)
+        if (temporaries[i].owner == getpid())
+            unlink(temporaries[i].name);
+    signal(number, SIG_DFL);
+    raise(number);
+    _exit(128 + number); /* the first process of a container survives its own signal */
+}
+
+void sb_discard_outputs_on_signals(void) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+    const struct sigaction action = {.sa_handler = remove_temporaries_and_die,
+                                     .sa_flags = SA_NODEFER};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction before;
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+/* Like the functions below, returns null and leaves the reason in errno. */
+static struct sb_temporary *claim_temporary(const char *target) {
+    for (struct sb_temporary *slot = temporaries; slot < temporaries + MOST_OPEN; slot++) {
+        if (slot->owner == getpid())
+            continue;
+        if (snprintf(slot->name, PATH_MAX, "%s.XXXXXX", target) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return NULL;
+        }
+        slot->owner = getpid();
+        return slot;
+    }
+    errno = EMFILE;
+    return NULL;
+}
+
+static void release_temporary(sb_output_file *file) {
+    if (file->temporary)
+        file->temporary->owner = 0;
+    file->temporary = NULL;
+}
 
 static mode_t new_file_mode(void) {
     const mode_t mask = umask(0);
@@ -12,17 +67,13 @@ static mode_t new_file_mode(void) {
     return DEFFILEMODE & ~mask;
 }
 
-/* Like fopen, returns null and leaves the reason in errno. */
 static FILE *open_temporary(sb_output_file *file, mode_t mode) {
-    char *name;
-    if (!file->target || asprintf(&name, "%s.XXXXXX", file->target) < 0)
-        return NULL;
-    const int descriptor = mkstemp(name);
+    file->temporary = file->target ? claim_temporary(file->target) : NULL;
+    const int descriptor = file->temporary ? mkostemp(file->temporary->name, O_CLOEXEC) : -1;
     if (descriptor < 0) {
-        free(name);
+        release_temporary(file);
         return NULL;
     }
-    file->temporary = name;
     (void)fchmod(descriptor, mode); /* some file systems have no modes */
     FILE *stream = fdopen(descriptor, "wb");
     if (!stream)
@@ -31,7 +82,7 @@ static FILE *open_temporary(sb_output_file *file, mode_t mode) {
 }
 
 static FILE *open_stream(sb_output_file *file) {
-    if (strcmp(file->path, "-") == 0)
+    if (sb_is_standard_stream(file->path))
         return stdout;
     struct stat existing;
     if (stat(file->path, &existing) != 0) {
@@ -73,10 +124,10 @@ bool sb_flush_output(sb_output_file *file, sb_error *error) {
 bool sb_commit_output(sb_output_file *file, sb_error *error) {
     if (!sb_flush_output(file, error))
         return false;
-    if (!close_stream(file) || (file->temporary && rename(file->temporary, file->target) != 0))
+    if (!close_stream(file) ||
+        (file->temporary && rename(file->temporary->name, file->target) != 0))
         return give_up(file, error);
-    free(file->temporary);
-    file->temporary = NULL;
+    release_temporary(file);
     sb_discard_output(file);
     return true;
 }
@@ -84,8 +135,8 @@ bool sb_commit_output(sb_output_file *file, sb_error *error) {
 void sb_discard_output(sb_output_file *file) {
     close_stream(file);
     if (file->temporary)
-        unlink(file->temporary);
-    free(file->temporary);
+        unlink(file->temporary->name);
+    release_temporary(file);
     free(file->target);
     *file = (sb_output_file){0};
 }

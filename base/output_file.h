@@ -11,9 +11,13 @@ typedef struct sb_output_file {
     FILE *stream;     /* write here without checking: committing reports any failure */
     const char *path; /* borrowed */
     char *target;     /* the path with its links followed; null when written in place */
-    char *temporary;
+    struct sb_temporary *temporary;
 } sb_output_file;
 
+/* Makes the signals that end a program, such as Ctrl-C, first remove its unfinished files. */
+void sb_discard_outputs_on_signals(void);
+
+/* One thread may open files, and have four open at once. */
 bool sb_open_output(const char *path, sb_output_file *file, sb_error *error);
 
 /* For files that belong together: flush each before committing any. Discards it on failure. */

@@ -1,5 +1,6 @@
 /* Picks the command that the first argument names, and prints the error that it ends with. */
 #include "base/names.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "harness/build.h"
 #include "harness/cli/commands.h"
@@ -82,6 +83,7 @@ int main(int argc, char **argv) {
     argp_err_exit_status = SB_EXIT_USAGE;
     argp_program_version_hook = print_version;
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported as a full disk is */
+    sb_discard_outputs_on_signals();
 
     sb_error error = {0};
     sb_exit code = dispatch(argc, argv, &error);
