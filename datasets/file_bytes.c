@@ -1,11 +1,11 @@
 #include "datasets/file_bytes.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,7 +78,7 @@ static bool map_new(int descriptor, const struct stat *status, sb_file_bytes *by
 }
 
 bool sb_map_file(const char *path, sb_file_bytes *bytes, sb_error *error) {
-    const bool is_stdin = strcmp(path, "-") == 0;
+    const bool is_stdin = sb_is_standard_stream(path);
     *bytes = (sb_file_bytes){.name = is_stdin ? "standard input" : path, .data = ""};
     /* Look before opening: to open a named pipe again would wait for another writer. */
     struct stat status;

@@ -98,8 +98,6 @@ static bool stage(const char *path, const sb_key_file *array, sb_output_file *fi
 
 bool sb_write_arrays(const char *first_path, const sb_key_file *first, const char *second_path,
                      const sb_key_file *second, sb_error *error) {
-    if (second_path && strcmp(first_path, second_path) == 0)
-        return SB_FAIL(error, SB_EXIT_USAGE, "'%s' is named for two outputs", first_path);
     sb_output_file files[2] = {0};
     const bool written = stage(first_path, first, &files[0], error) &&
                          (!second_path || (stage(second_path, second, &files[1], error) &&

@@ -7,12 +7,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* Unless one is named: `auto` on a GPU or a named backend, and otherwise a host sort. */
 static bool choose_sort(const sb_checked_sort *sort, sb_catalog *catalog, sb_error *error) {
     const bool host_is_better =
-        sort->device.backend == SB_BACKEND_AUTO && !sb_target_is_gpu(catalog->target);
-    const char *list = sort->algos->list ? sort->algos->list
-                       : host_is_better  ? "cpu-radix"
-                                         : "auto";
+        sort->options->device.backend == SB_BACKEND_AUTO && !sb_target_is_gpu(catalog->target);
+    const char *list = sort->options->algos.list ? sort->options->algos.list
+                       : host_is_better          ? "cpu-radix"
+                                                 : "auto";
     if (!sb_catalog_select(catalog, list, error))
         return false;
     if (catalog->count != 1)
@@ -65,7 +66,7 @@ static bool sort_and_judge(const sb_checked_sort *sort, const sb_algo *algo, sb_
     if (!sb_trial_load(trial, &axes, sort->keys, sort->segments, error))
         return false;
     sb_verdict verdict;
-    sb_worker_begin(worker, 0, sort->timeout);
+    sb_worker_begin(worker, 0, sort->options->timeout);
     const bool ran = sb_trial_run(trial, algo, NULL, &verdict, error);
     sb_worker_end(worker);
     if (!ran || !sb_trial_judge(trial, &verdict, error) || !accept_verdict(algo, &verdict, error))
@@ -78,9 +79,9 @@ static bool work(void *context, sb_worker *worker, sb_error *error) {
     const sb_checked_sort *sort = context;
     sb_device device;
     sb_catalog catalog;
-    if (!sb_device_open(&sort->device, &device, error) ||
-        !sb_catalog_open(&catalog, device.info.target, sort->algos->plugins,
-                         sort->algos->plugin_count, error))
+    if (!sb_device_open(&sort->options->device, &device, error) ||
+        !sb_catalog_open(&catalog, device.info.target, sort->options->algos.plugins,
+                         sort->options->algos.plugin_count, error))
         return false;
     sb_trial *trial =
         choose_sort(sort, &catalog, error) ? sb_trial_create(&device, false, error) : NULL;
@@ -94,7 +95,7 @@ static bool work(void *context, sb_worker *worker, sb_error *error) {
 static bool lose(void *context, const sb_loss *loss, sb_error *error) {
     const sb_checked_sort *sort = context;
     return SB_FAIL(error, SB_EXIT_WRONG, "%s: %s: %s; nothing was written",
-                   sort->algos->list ? sort->algos->list : "the sort",
+                   sort->options->algos.list ? sort->options->algos.list : "the sort",
                    sb_case_status_names[loss->timed_out ? SB_CASE_TIMEOUT : SB_CASE_CRASHED],
                    loss->detail);
 }

@@ -2,17 +2,14 @@
 #ifndef SB_HARNESS_CLI_CHECKED_SORT_H
 #define SB_HARNESS_CLI_CHECKED_SORT_H
 
-#include "harness/cli/options.h"
+#include "harness/cli/trial_options.h"
 #include "harness/verify/case.h"
 
 typedef struct sb_checked_sort {
     sb_case axes;
     const sb_keys *keys;
     const sb_segments *segments;
-    const sb_algo_options
-        *algos; /* with no list: `auto` on a GPU or a named backend, else a host sort */
-    sb_device_choice device;
-    double timeout;
+    const sb_trial_options *options;
     bool wants_indices;
 
     /* The results. Keys that no segment covers stay where they were. */

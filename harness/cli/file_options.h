@@ -1,4 +1,4 @@
-/* The options that name a file of keys, for run, sort and verify: --input, --column,
+/* The options that name a file of keys: --input, --column,
  * --input-format, --decimal-mark and --shuffle. */
 #ifndef SB_HARNESS_CLI_FILE_OPTIONS_H
 #define SB_HARNESS_CLI_FILE_OPTIONS_H

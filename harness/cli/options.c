@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SEED = 0x100, TIMEOUT, UNGUARDED, BACKEND, DEVICE, WARP_SIZE, ALGO, PLUGIN };
+enum { SEED = 0x100, TIMEOUT, BACKEND, DEVICE, WARP_SIZE, ALGO, PLUGIN };
 enum { LONGEST_TIMEOUT = 1000000 };
 
 bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
@@ -20,6 +20,12 @@ bool sb_add_names(const char *what, const char *list, const char *const *names, 
     }
     free(copy);
     return ok;
+}
+
+void sb_parse_arguments(const struct argp *argp, int argc, char **argv, void *input) {
+    const error_t cause = argp_parse(argp, argc, argv, 0, NULL, input);
+    if (cause)
+        argp_failure(NULL, SB_EXIT_MACHINE, cause, "cannot read the options");
 }
 
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error) {
@@ -64,21 +70,6 @@ static error_t parse_timeout(int key, char *text, struct argp_state *state) {
 }
 
 const struct argp sb_timeout_argp = {.options = timeout_options, .parser = parse_timeout};
-
-static const struct argp_option unguarded_options[] = {
-    {"unguarded", UNGUARDED, 0, 0, "Exact, unpoisoned buffers, for compute-sanitizer to watch", 0},
-    {0},
-};
-
-static error_t parse_unguarded(int key, char *text, struct argp_state *state) {
-    (void)text;
-    if (key != UNGUARDED)
-        return ARGP_ERR_UNKNOWN;
-    *(bool *)state->input = true;
-    return 0;
-}
-
-const struct argp sb_unguarded_argp = {.options = unguarded_options, .parser = parse_unguarded};
 
 static const struct argp_option backend_options[] = {
     {"backend", BACKEND, "NAME", 0, "auto (default: the GPU, else the emulator), cuda, hip or emu",

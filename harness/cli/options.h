@@ -28,9 +28,6 @@ extern const struct argp sb_seed_argp;
 /* --timeout, into a double of seconds that the command has set to its default; 0 is no limit. */
 extern const struct argp sb_timeout_argp;
 
-/* --unguarded, into a bool for sb_trial_create(). */
-extern const struct argp sb_unguarded_argp;
-
 /* --backend, --device and --warp-size, into an sb_device_choice. */
 extern const struct argp sb_backend_argp;
 
@@ -48,6 +45,9 @@ extern const struct argp sb_algo_argp;
 /* Adds to a set of `names` those in a comma-separated list. `what` is as for sb_find_name(). */
 bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
                   uint32_t *set, sb_error *error);
+
+/* Returns only if the arguments are sound. */
+void sb_parse_arguments(const struct argp *argp, int argc, char **argv, void *input);
 
 /* For a parser: prints `error` as bad usage and exits, unless `ok`. Returns 0. */
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error);

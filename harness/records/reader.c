@@ -1,5 +1,6 @@
 #include "harness/records/reader.h"
 
+#include "base/paths.h"
 #include "harness/records/decode.h"
 
 #include <string.h>
@@ -109,7 +110,7 @@ static bool sort_cases(sb_records *records, sb_error *error) {
 static bool read_file(sb_records *records, const char *path, sb_error *error) {
     if (!records->store && !(records->store = sb_store_create()))
         return SB_OUT_OF_MEMORY(error);
-    if (strcmp(path, "-") == 0)
+    if (sb_is_standard_stream(path))
         return read_lines(records, stdin, "standard input", error);
     FILE *stream = fopen(path, "re");
     if (!stream)

@@ -1,5 +1,6 @@
 #include "harness/records/writer.h"
 
+#include "base/paths.h"
 #include "harness/records/encode.h"
 
 #include <errno.h>
@@ -60,7 +61,7 @@ static int open_flags(const char *path, sb_write_mode mode) {
 }
 
 bool sb_writer_open(sb_writer *writer, const char *path, sb_write_mode mode, sb_error *error) {
-    const bool standard = strcmp(path, "-") == 0;
+    const bool standard = sb_is_standard_stream(path);
     writer->path = standard ? "standard output" : path;
     writer->descriptor =
         standard ? dup(STDOUT_FILENO) : open(path, open_flags(path, mode) | O_CLOEXEC, 0666);

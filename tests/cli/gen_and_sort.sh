@@ -92,7 +92,6 @@ refused "does not sort" --input keys.npy --algo copy
 refused "takes at most" --input <(seq 5000) --algo warp-bitonic
 refused "passes the end" --input <(seq 4) --segments file:offsets.txt
 refused "cannot write 'nowhere/i.npy'" --input keys.npy --indices nowhere/i.npy
-refused "two outputs" --input keys.npy --indices out/s.npy
 expect_exit 5 sortbench sort --input keys.npy --output out/s.npy --indices /dev/full
 cc -shared -fPIC -I"$root/algos/include" "$root/tests/fixtures/unruly.c" -o unruly.so
 unruly=(--plugin ./unruly.so --algo unruly --key f32 --timeout 0.5)

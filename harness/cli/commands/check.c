@@ -1,12 +1,8 @@
 /* sortbench check: turns the command line into a request for the conformance suite. */
 #include "harness/cli/commands.h"
-#include "harness/cli/file_options.h"
-#include "harness/cli/options.h"
+#include "harness/cli/trial_options.h"
 #include "harness/conformance/parts.h"
 #include "harness/conformance/suite.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     BUDGET = 0x100,
@@ -22,7 +18,7 @@ enum {
     OUT,
     FORCE
 };
-enum { SORTS_GROUP = 1, BACKEND_GROUP, PROBLEM_GROUP, FILE_GROUP, SUITE_GROUP, OUTPUT_GROUP };
+enum { SUITE_GROUP = SB_OWN_GROUP, OUTPUT_GROUP };
 enum {
     DEFAULT_TIMEOUT = 20,
     DEFAULT_STREAMS = 4,
@@ -33,15 +29,14 @@ enum {
 typedef struct arguments {
     sb_check_request request;
     uint32_t skipped_parts;
-    sb_algo_options algos;
-    sb_axis_options axes;
-    sb_key_source source;
+    sb_trial_options trial;
     sb_key_file file;
 } arguments;
 
 static const char help[] =
     "Try hard to make sorts fail; shrink each failure to a small input, and name its kind.\n"
-    "Without --algo it checks the plug-ins' sorts, or else all. A case may take 20 s.\v"
+    "Without --algo it checks the plug-ins' sorts, or else all. A case may take 20 s.\n"
+    "An axis narrows the suite; unset, it takes all that a sort declares.\v"
     "Parts, in order: lengths types padding floats ties zero-one thresholds distributions bits "
     "segments warps buffers repeats streams many huge contract random.\n\n"
     "Examples:\n"
@@ -71,23 +66,7 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const struct argp_child children[] = {
-    {&sb_algo_argp, 0, "Sorts:", SORTS_GROUP},
-    {&sb_backend_argp, 0, "Where they run:", BACKEND_GROUP},
-    {&sb_axes_argp, 0, "Narrowing (unset, an axis takes all that a sort declares):", PROBLEM_GROUP},
-    {&sb_file_argp, 0, "One input from a file, in place of --dist and --n:", FILE_GROUP},
-    {.argp = &sb_seed_argp},
-    {.argp = &sb_timeout_argp},
-    {.argp = &sb_unguarded_argp},
-    {0},
-};
-
-static void attach_children(arguments *a, struct argp_state *state) {
-    sb_check_request *request = &a->request;
-    void *const inputs[] = {&a->algos,      &request->device,  &a->axes,           &a->source,
-                            &request->seed, &request->timeout, &request->unguarded};
-    memcpy(state->child_inputs, inputs, sizeof inputs);
-}
+static const struct argp_child children[] = {{.argp = &sb_trial_argp}, {0}};
 
 static bool add_parts(const char *list, uint32_t *parts, sb_error *error) {
     const char *names[SB_PART_COUNT];
@@ -105,17 +84,23 @@ static bool parse_count(const char *option, const char *text, unsigned least, un
 }
 
 static bool finish(arguments *a, sb_error *error) {
-    sb_check_request *request = &a->request;
-    const sb_axis_lists *lists = &a->axes.lists;
-    request->algos = a->algos.list;
-    request->plugins = a->algos.plugins;
-    request->plugin_count = a->algos.plugin_count;
-    request->axes = lists;
-    request->parts = (request->parts ? request->parts : UINT32_MAX) & ~a->skipped_parts;
-    if (a->source.path && (lists->distribution_count || lists->sizes.count || lists->key_count > 1))
+    const sb_trial_options *trial = &a->trial;
+    const sb_axis_lists *lists = &trial->axes.lists;
+    if (trial->source.path &&
+        (lists->distribution_count || lists->sizes.count || lists->key_count > 1))
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "--input takes no --dist or --n, and one --key at most");
-    return true;
+    sb_check_request *request = &a->request;
+    request->parts = (request->parts ? request->parts : UINT32_MAX) & ~a->skipped_parts;
+    request->axes = lists;
+    request->algos = trial->algos.list;
+    request->plugins = trial->algos.plugins;
+    request->plugin_count = trial->algos.plugin_count;
+    request->device = trial->device;
+    request->seed = trial->seed;
+    request->timeout = trial->timeout;
+    request->unguarded = trial->unguarded;
+    return sb_check_trial_outputs(trial, request->records_path, request->junit_path, error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state) {
@@ -125,7 +110,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     bool ok = true;
     switch (key) {
     case ARGP_KEY_INIT:
-        attach_children(a, state);
+        state->child_inputs[0] = &a->trial;
         break;
     case BUDGET:
         ok = parse_count("--budget", text, 0, LONGEST_BUDGET, &request->budget, &error);
@@ -171,9 +156,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 static bool load_file(arguments *a, sb_error *error) {
-    sb_axis_lists *lists = &a->axes.lists;
-    if (!sb_load_input(&a->source, lists->key_count ? lists->keys : NULL, a->request.seed, &a->file,
-                       error))
+    sb_axis_lists *lists = &a->trial.axes.lists;
+    if (!sb_load_input(&a->trial.source, lists->key_count ? lists->keys : NULL, a->trial.seed,
+                       &a->file, error))
         return false;
     a->request.input = &a->file.keys;
     return sb_adopt_rows(&a->file, &lists->segments[0].spec, error);
@@ -181,7 +166,7 @@ static bool load_file(arguments *a, sb_error *error) {
 
 /* A range must suit at least one of the key types that are tried. */
 static bool check_bits(const arguments *a, sb_error *error) {
-    const sb_axis_lists *lists = &a->axes.lists;
+    const sb_axis_lists *lists = &a->trial.axes.lists;
     for (size_t i = 0; i < lists->bits_count; i++) {
         const sb_key widest = a->request.input ? a->file.keys.type : SB_U64;
         bool suits = !lists->key_count && sb_check_bits(lists->bits[i], widest, error);
@@ -197,16 +182,13 @@ static bool check_bits(const arguments *a, sb_error *error) {
 static sb_exit run(int argc, char **argv, sb_error *error) {
     static const struct argp argp = {
         .options = options, .parser = parse, .doc = help, .children = children};
-    arguments a = {.request = {.timeout = DEFAULT_TIMEOUT,
-                               .streams = DEFAULT_STREAMS,
-                               .save_folder = "results/failures"}};
-    const bool ready =
-        (argp_parse(&argp, argc, argv, 0, NULL, &a) == 0 || SB_OUT_OF_MEMORY(error)) &&
-        (!a.source.path || load_file(&a, error)) && check_bits(&a, error);
+    arguments a = {.request = {.streams = DEFAULT_STREAMS, .save_folder = "results/failures"},
+                   .trial.timeout = DEFAULT_TIMEOUT};
+    sb_parse_arguments(&argp, argc, argv, &a);
+    const bool ready = (!a.trial.source.path || load_file(&a, error)) && check_bits(&a, error);
     const sb_exit code = ready ? sb_check(&a.request, error) : error->code;
     sb_free_keys(&a.file.keys);
-    sb_free_axis_lists(&a.axes.lists);
-    free(a.algos.list);
+    sb_free_trial_options(&a.trial);
     return code;
 }
 

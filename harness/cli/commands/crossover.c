@@ -1,4 +1,5 @@
 /* sortbench crossover: the sizes at which the fastest algorithm changes. */
+#include "base/paths.h"
 #include "harness/analysis/crossover/dispatch.h"
 #include "harness/analysis/crossover/listing.h"
 #include "harness/analysis/crossover/refine.h"
@@ -39,9 +40,9 @@ static void check_refinement(const struct argp_state *state, const arguments *gi
     const sb_refinement *refinement = &given->refinement;
     if (!given->refine && (refinement->out || refinement->device_index || refinement->plugin_count))
         argp_error(state, "--out, --device and --plugin are for --refine");
-    bool piped = refinement->out && strcmp(refinement->out, "-") == 0;
+    bool piped = sb_is_standard_stream(refinement->out);
     for (size_t i = 0; i < given->selection.path_count; i++)
-        piped |= strcmp(given->selection.paths[i], "-") == 0;
+        piped |= sb_is_standard_stream(given->selection.paths[i]);
     if (given->refine && piped)
         argp_error(state, "--refine reads its files more than once, so none can be '-'");
 }
@@ -139,13 +140,23 @@ static bool write_header(const arguments *given, sb_records *records, sb_error *
     return ok;
 }
 
+/* --out only adds records, so it may be one of the inputs. */
+static bool check_header_path(const arguments *given, sb_error *error) {
+    const sb_selection *selection = &given->selection;
+    return sb_check_outputs(given->header, given->refinement.out, given->plugins,
+                            given->refinement.plugin_count, error) &&
+           sb_check_outputs(given->header, NULL, (const char *const *)selection->paths,
+                            selection->path_count, error);
+}
+
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.refinement = {.run = sb_run_command.run, .plugins = given.plugins}};
-    argp_parse(&parser, argc, argv, 0, NULL, &given);
+    sb_parse_arguments(&parser, argc, argv, &given);
     const sb_along along = (sb_along)given.along;
     sb_records records = {0};
     sb_contests contests = {0};
     const bool ok =
+        check_header_path(&given, error) &&
         (given.refine ? sb_refine(&given.refinement, &given.selection, along, &records, error)
                       : sb_load_selection(&records, &given.selection, error)) &&
         sb_arrange_contests(&records, along, &contests, error) &&

@@ -54,7 +54,7 @@ static const struct argp parser = {
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {0};
     sb_records records = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &given);
+    sb_parse_arguments(&parser, argc, argv, &given);
     bool ok = sb_load_selection(&records, &given.selection, error);
     if (ok && given.format == CSV)
         sb_export_csv(stdout, &records);

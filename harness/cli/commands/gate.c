@@ -2,6 +2,7 @@
 #include "harness/analysis/gate/gate.h"
 
 #include "base/output_file.h"
+#include "base/paths.h"
 #include "harness/analysis/gate/output.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
@@ -28,10 +29,6 @@ static const struct argp_option options[] = {
     {"rows", ROWS, "N", 0, "Show the worst N cases of each verdict (default 20)", 0},
     {0},
 };
-
-static bool is_standard_stream(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
 
 /* Reads a number, 0 or more, that may be followed by its unit. */
 static double parse_amount(const struct argp_state *state, const char *option, const char *text,
@@ -71,7 +68,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case ARGP_KEY_END:
         if (state->arg_num != 2)
             argp_error(state, "name two files of records, BASE and NEW");
-        else if (is_standard_stream(given->paths[0]) && is_standard_stream(given->paths[1]))
+        else if (sb_is_standard_stream(given->paths[0]) && sb_is_standard_stream(given->paths[1]))
             argp_error(state, "only one of BASE and NEW can be standard input");
         return 0;
     default:
@@ -99,7 +96,8 @@ static bool write_markdown(const arguments *given, const sb_gate *gate, sb_error
 }
 
 static bool publish(const arguments *given, const sb_gate *gate, sb_error *error) {
-    const bool taken = is_standard_stream(given->markdown) || is_standard_stream(given->junit);
+    const bool taken =
+        sb_is_standard_stream(given->markdown) || sb_is_standard_stream(given->junit);
     sb_print_gate_text(taken ? stderr : stdout, gate, given->rows);
     return (!given->markdown || write_markdown(given, gate, error)) &&
            (!given->junit || sb_write_gate_junit(given->junit, gate, error));
@@ -118,10 +116,11 @@ static bool read_both(const char *const paths[2], sb_records records[2], sb_erro
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.rules = {.threshold = 0.03, .floor_ns = 800}, .rows = 20};
-    argp_parse(&parser, argc, argv, 0, NULL, &given);
+    sb_parse_arguments(&parser, argc, argv, &given);
     sb_records records[2] = {0};
     sb_gate gate = {.rules = given.rules, .base = &records[0], .next = &records[1]};
-    const bool ok = read_both(given.paths, records, error) && sb_run_gate(&gate, error) &&
+    const bool ok = sb_check_outputs(given.markdown, given.junit, given.paths, 2, error) &&
+                    read_both(given.paths, records, error) && sb_run_gate(&gate, error) &&
                     publish(&given, &gate, error);
     const sb_exit code = ok ? sb_gate_exit(&gate) : error->code;
     free(gate.findings);

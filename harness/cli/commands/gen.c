@@ -1,4 +1,5 @@
 /* sortbench gen: writes the very keys and segments that a sweep would generate. */
+#include "base/paths.h"
 #include "datasets/npy.h"
 #include "datasets/offsets_file.h"
 #include "harness/cli/commands.h"
@@ -74,6 +75,7 @@ static bool generate(const request *r, sb_error *error) {
             (sb_key_file){.has_rows = true, .rows = count / spec.length, .row_length = spec.length};
     sb_segments segments = {0};
     const bool written =
+        sb_check_outputs(r->output, r->offsets, &spec.path, 1, error) &&
         sb_generate_keys(lists->distributions[0], lists->key_count ? lists->keys[0] : SB_U32, count,
                          r->seed, &keys.keys, error) &&
         (!r->offsets || (sb_generate_segments(spec, count, r->seed, &segments, error) &&
@@ -87,7 +89,7 @@ static bool generate(const request *r, sb_error *error) {
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
     request r = {.axes.single = true};
-    argp_parse(&parser, argc, argv, 0, NULL, &r);
+    sb_parse_arguments(&parser, argc, argv, &r);
     const bool written = generate(&r, error);
     sb_free_axis_lists(&r.axes.lists);
     return written ? SB_EXIT_OK : error->code;

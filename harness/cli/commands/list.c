@@ -139,8 +139,8 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
         .children = children,
     };
     arguments a = {0};
-    const bool ok = (argp_parse(&argp, argc, argv, 0, NULL, &a) == 0 || SB_OUT_OF_MEMORY(error)) &&
-                    listers[a.subject](&a, error);
+    sb_parse_arguments(&argp, argc, argv, &a);
+    const bool ok = listers[a.subject](&a, error);
     free(a.algos.list);
     return ok ? SB_EXIT_OK : error->code;
 }

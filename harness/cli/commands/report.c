@@ -57,7 +57,7 @@ static const struct argp parser = {
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.workloads = DEFAULT_WORKLOADS};
     sb_records records = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &given);
+    sb_parse_arguments(&parser, argc, argv, &given);
     const bool ok = sb_load_selection(&records, &given.selection, error) &&
                     sb_write_report(&records, given.folder, given.workloads, error);
     if (ok)

@@ -1,20 +1,17 @@
 /* sortbench run: turns the command line into a request for a sweep. */
+#include "base/paths.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/file_options.h"
-#include "harness/cli/options.h"
+#include "harness/cli/trial_options.h"
 #include "harness/sweep/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { TIMING = 0x100, SAMPLES, SHARD, STRICT, OUT, RESUME, FORCE, QUIET };
-enum { SORTS_GROUP = 1, BACKEND_GROUP, PROBLEM_GROUP, FILE_GROUP, OUTPUT_GROUP };
 
 typedef struct arguments {
     sb_request request;
-    sb_algo_options algos;
-    sb_axis_options axes;
-    sb_key_source source;
+    sb_trial_options trial;
 } arguments;
 
 static const char help[] =
@@ -36,7 +33,7 @@ static const struct argp_option options[] = {
     {"samples", SAMPLES, "N", 0, "Samples a case (default: 15 to 50, fewer for slow cases)", 0},
     {"shard", SHARD, "I/N", 0, "Run part I, from 0, of N parts of about equal cost", 0},
     {"strict", STRICT, 0, 0, "Fail on input outside a sort's contract too", 0},
-    {0, 0, 0, 0, "Output:", OUTPUT_GROUP},
+    {0, 0, 0, 0, "Output:", SB_OWN_GROUP},
     {"out", OUT, "FILE", 0, "Where records go (default: a new file under results/; - is stdout)",
      0},
     {"resume", RESUME, 0, 0, "Add to that file the cases that it lacks", 0},
@@ -45,23 +42,7 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const struct argp_child children[] = {
-    {&sb_algo_argp, 0, "Sorts:", SORTS_GROUP},
-    {&sb_backend_argp, 0, "Where they run:", BACKEND_GROUP},
-    {&sb_axes_argp, 0, "Problems:", PROBLEM_GROUP},
-    {&sb_file_argp, 0, "Keys from a file, in place of --dist:", FILE_GROUP},
-    {.argp = &sb_seed_argp},
-    {.argp = &sb_timeout_argp},
-    {.argp = &sb_unguarded_argp},
-    {0},
-};
-
-static void attach_children(arguments *a, struct argp_state *state) {
-    sb_request *request = &a->request;
-    void *const inputs[] = {&a->algos,      &request->device,  &a->axes,           &a->source,
-                            &request->seed, &request->timeout, &request->unguarded};
-    memcpy(state->child_inputs, inputs, sizeof inputs);
-}
+static const struct argp_child children[] = {{.argp = &sb_trial_argp}, {0}};
 
 static bool parse_shard(const char *text, sb_request *request, sb_error *error) {
     const char *slash = strchr(text, '/');
@@ -81,19 +62,23 @@ static bool set_out_mode(sb_request *request, sb_write_mode mode, sb_error *erro
     return true;
 }
 
-static bool finish(arguments *a, sb_error *error) {
-    sb_request *request = &a->request;
-    if (request->out_mode == SB_WRITE_APPEND && (!request->out || strcmp(request->out, "-") == 0))
+static bool finish(sb_trial_options *trial, sb_request *request, sb_error *error) {
+    if (request->out_mode == SB_WRITE_APPEND &&
+        (!request->out || sb_is_standard_stream(request->out)))
         return SB_FAIL(error, SB_EXIT_USAGE, "--resume needs a file: name it with --out");
-    if (a->source.path && a->axes.lists.distribution_count > 0)
+    if (trial->source.path && trial->axes.lists.distribution_count > 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "give either --input or --dist, not both");
-    request->algos = a->algos.list ? a->algos.list : "all";
-    request->plugins = a->algos.plugins;
-    request->plugin_count = a->algos.plugin_count;
-    request->lists = &a->axes.lists;
+    request->algos = trial->algos.list ? trial->algos.list : "all";
+    request->plugins = trial->algos.plugins;
+    request->plugin_count = trial->algos.plugin_count;
+    request->device = trial->device;
+    request->seed = trial->seed;
+    request->timeout = trial->timeout;
+    request->unguarded = trial->unguarded;
+    request->lists = &trial->axes.lists;
     if (!request->timings)
         request->timings = SB_BIT(SB_TIMING_COLD);
-    return true;
+    return sb_check_trial_outputs(trial, request->out, NULL, error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state) {
@@ -103,7 +88,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     bool ok = true;
     switch (key) {
     case ARGP_KEY_INIT:
-        attach_children(a, state);
+        state->child_inputs[0] = &a->trial;
         break;
     case TIMING:
         ok = sb_add_names("timing mode", text, sb_timing_names, SB_TIMING_COUNT, &request->timings,
@@ -133,7 +118,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
                      "unexpected '%s': join a list with commas, and quote a glob", text);
         break;
     case ARGP_KEY_END:
-        ok = finish(a, &error);
+        ok = finish(&a->trial, request, &error);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -156,13 +141,14 @@ static bool name_given_keys(const sb_key_source *source, sb_given_keys *given, s
 
 static bool load_given_keys(arguments *a, sb_error *error) {
     sb_given_keys *given = &a->request.given;
-    const sb_axis_lists *lists = &a->axes.lists;
+    const sb_axis_lists *lists = &a->trial.axes.lists;
     do {
         const sb_key *type = lists->key_count ? &lists->keys[given->count] : NULL;
-        if (!sb_load_input(&a->source, type, a->request.seed, &given->files[given->count], error))
+        if (!sb_load_input(&a->trial.source, type, a->trial.seed, &given->files[given->count],
+                           error))
             return false;
     } while (++given->count < lists->key_count);
-    return name_given_keys(&a->source, given, error);
+    return name_given_keys(&a->trial.source, given, error);
 }
 
 /* The caller frees it. Null without memory. */
@@ -187,18 +173,17 @@ static void free_arguments(arguments *a) {
         sb_free_keys(&given->files[--given->count].keys);
     free(given->name);
     free(given->options);
-    free(a->algos.list);
-    sb_free_axis_lists(&a->axes.lists);
+    sb_free_trial_options(&a->trial);
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
     static const struct argp argp = {
         .options = options, .parser = parse, .doc = help, .children = children};
     char *command = join_command(argc, argv);
-    arguments a = {.request = {.shard_count = 1, .timeout = -1, .command = command}};
-    const bool ready =
-        ((command && argp_parse(&argp, argc, argv, 0, NULL, &a) == 0) || SB_OUT_OF_MEMORY(error)) &&
-        (!a.source.path || load_given_keys(&a, error));
+    arguments a = {.request = {.shard_count = 1, .command = command}, .trial.timeout = -1};
+    sb_parse_arguments(&argp, argc, argv, &a);
+    const bool ready = (command || SB_OUT_OF_MEMORY(error)) &&
+                       (!a.trial.source.path || load_given_keys(&a, error));
     const sb_exit code = ready ? sb_sweep(&a.request, error) : error->code;
     free_arguments(&a);
     free(command);

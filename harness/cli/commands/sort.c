@@ -2,18 +2,11 @@
 #include "datasets/npy.h"
 #include "harness/cli/checked_sort.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/file_options.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct request {
-    sb_key_source source;
-    sb_axis_options axes;
-    sb_algo_options algos;
-    sb_device_choice device;
-    uint64_t seed;
-    double timeout;
+    sb_trial_options trial;
     const char *output;
     const char *indices;
 } request;
@@ -41,9 +34,9 @@ static const struct argp_child children[] = {
     {0},
 };
 
-static void attach_children(request *r, struct argp_state *state) {
-    void *const inputs[] = {&r->source, &r->axes, &r->algos, &r->device, &r->axes,
-                            &r->axes,   &r->axes, &r->seed,  &r->timeout};
+static void attach_children(sb_trial_options *o, struct argp_state *state) {
+    void *const inputs[] = {&o->source, &o->axes, &o->algos, &o->device, &o->axes,
+                            &o->axes,   &o->axes, &o->seed,  &o->timeout};
     memcpy(state->child_inputs, inputs, sizeof inputs);
 }
 
@@ -51,7 +44,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     request *r = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        attach_children(r, state);
+        attach_children(&r->trial, state);
         return 0;
     case OUTPUT:
         r->output = text;
@@ -60,8 +53,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
         r->indices = text;
         return 0;
     case ARGP_KEY_END:
-        if (!r->source.path || !r->output)
-            argp_error(state, "%s is required", r->source.path ? "--output" : "--input");
+        if (!r->trial.source.path || !r->output)
+            argp_error(state, "%s is required", r->trial.source.path ? "--output" : "--input");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -82,7 +75,7 @@ static const struct argp parser = {
 };
 
 static sb_case case_of(const request *r, const sb_keys *keys) {
-    const sb_axis_lists *lists = &r->axes.lists;
+    const sb_axis_lists *lists = &r->trial.axes.lists;
     return (sb_case){
         .key = keys->type,
         .value = lists->values[0],
@@ -92,7 +85,7 @@ static sb_case case_of(const request *r, const sb_keys *keys) {
         .bits = lists->bits[0],
         .segments = lists->segments[0].spec,
         .n = keys->count,
-        .seed = r->seed,
+        .seed = r->trial.seed,
     };
 }
 
@@ -113,15 +106,13 @@ static bool sort_input(const request *r, const sb_key_file *input, sb_error *err
         .axes = case_of(r, &input->keys),
         .keys = &input->keys,
         .segments = &segments,
-        .algos = &r->algos,
-        .device = r->device,
-        .timeout = r->timeout,
+        .options = &r->trial,
         .wants_indices = r->indices != NULL,
     };
     const bool written =
         sb_check_bits(sort.axes.bits, sort.axes.key, error) &&
         sb_adopt_rows(input, &sort.axes.segments, error) &&
-        sb_generate_segments(sort.axes.segments, sort.axes.n, r->seed, &segments, error) &&
+        sb_generate_segments(sort.axes.segments, sort.axes.n, r->trial.seed, &segments, error) &&
         sb_run_checked_sort(&sort, error) && write_results(r, input, &sort, error);
     sb_release_checked_sort(&sort);
     sb_free_segments(&segments);
@@ -129,17 +120,18 @@ static bool sort_input(const request *r, const sb_key_file *input, sb_error *err
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
-    request r = {.axes.single = true};
-    argp_parse(&parser, argc, argv, 0, NULL, &r);
-    const sb_key *type = r.axes.lists.key_count ? r.axes.lists.keys : NULL;
+    request r = {.trial.axes.single = true};
+    sb_parse_arguments(&parser, argc, argv, &r);
+    const sb_algo_options *algos = &r.trial.algos;
+    const sb_key *type = r.trial.axes.lists.key_count ? r.trial.axes.lists.keys : NULL;
     sb_key_file input = {0};
-    const bool written =
-        (!r.algos.list ||
-         sb_catalog_check_names(r.algos.list, r.algos.plugins, r.algos.plugin_count, error)) &&
-        sb_load_input(&r.source, type, r.seed, &input, error) && sort_input(&r, &input, error);
+    const bool written = sb_check_trial_outputs(&r.trial, r.output, r.indices, error) &&
+                         (!algos->list || sb_catalog_check_names(algos->list, algos->plugins,
+                                                                 algos->plugin_count, error)) &&
+                         sb_load_input(&r.trial.source, type, r.trial.seed, &input, error) &&
+                         sort_input(&r, &input, error);
     sb_free_keys(&input.keys);
-    sb_free_axis_lists(&r.axes.lists);
-    free(r.algos.list);
+    sb_free_trial_options(&r.trial);
     return written ? SB_EXIT_OK : error->code;
 }
 

@@ -171,12 +171,11 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
     static const struct argp argp = {
         .options = options, .parser = parse, .doc = help, .children = children};
     arguments a = {.axes.single = true};
+    sb_parse_arguments(&argp, argc, argv, &a);
     evidence e = {0};
     sb_verdict verdict = {0};
-    const bool judged =
-        (argp_parse(&argp, argc, argv, 0, NULL, &a) == 0 || SB_OUT_OF_MEMORY(error)) &&
-        read_files(&a, &e, error) && consult_oracle(&a, &e, error) &&
-        judge(&a, &e, &verdict, error);
+    const bool judged = read_files(&a, &e, error) && consult_oracle(&a, &e, error) &&
+                        judge(&a, &e, &verdict, error);
     free_evidence(&e);
     sb_free_axis_lists(&a.axes.lists);
     if (!judged)
