@@ -59,7 +59,8 @@ static bool drain(int pipe, int copy, const sb_file_bytes *bytes, sb_error *erro
 
 static bool map_new(int descriptor, const struct stat *status, sb_file_bytes *bytes,
                     sb_error *error) {
-    if (S_ISREG(status->st_mode))
+    /* A shell may have read part of the file on standard input. */
+    if (S_ISREG(status->st_mode) && lseek(descriptor, 0, SEEK_CUR) <= 0)
         return map_whole(descriptor, bytes, error);
     if (!S_ISFIFO(status->st_mode) && descriptor != STDIN_FILENO)
         return SB_BAD_FILE(error, bytes, "is a %s, not a file or a pipe",

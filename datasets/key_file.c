@@ -1,6 +1,7 @@
 /* Decides a file's format, and hands it to that format's reader. */
 #include "datasets/key_file.h"
 
+#include "base/names.h"
 #include "base/random.h"
 #include "datasets/formats.h"
 #include "datasets/npy_header.h"
@@ -39,12 +40,12 @@ static bool detect_format(const sb_file_bytes *bytes, sb_file_format *format, sb
 
 static bool read_bytes(const sb_file_bytes *bytes, const sb_key_source *source, const sb_key *type,
                        sb_key_file *file, sb_error *error) {
-    sb_file_format format = source->format;
+    sb_file_format format = source->borrowed && sb_is_npy(bytes) ? SB_FORMAT_NPY : source->format;
     if (format == SB_FORMAT_AUTO && !detect_format(bytes, &format, error))
         return false;
     if (format == SB_FORMAT_TEXT)
         return sb_read_text(bytes, source, type, file, error);
-    if (source->column && !source->column_optional)
+    if (source->column && !source->borrowed)
         return SB_BAD_FILE(error, bytes, "is a binary file, so it has no column '%s'",
                            source->column);
     if (format == SB_FORMAT_NPY)
@@ -73,4 +74,31 @@ bool sb_read_key_file(const sb_key_source *source, const sb_key *type, uint64_t 
     else if (source->shuffle)
         shuffle_each_row(file, seed);
     return read;
+}
+
+static bool widen(const char *path, const sb_keys *narrow, sb_keys *wide, sb_error *error) {
+    if (sb_key_is_float(narrow->type))
+        return SB_FAIL(error, SB_EXIT_USAGE, "%s: holds %s, not integers", path,
+                       sb_key_name(narrow->type));
+    if (!sb_allocate_keys(SB_I64, narrow->count, wide, error))
+        return false;
+    const unsigned bytes = sb_key_bytes(narrow->type);
+    const uint64_t sign =
+        sb_key_is_signed_integer(narrow->type) ? UINT64_C(1) << (8 * bytes - 1) : 0;
+    for (uint64_t i = 0; i < narrow->count; i++)
+        sb_store_bits(wide->data, sizeof(int64_t), i,
+                      (sb_load_bits(narrow->data, bytes, i) ^ sign) - sign);
+    return true;
+}
+
+bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error) {
+    if (!sb_read_key_file(&(sb_key_source){.path = path}, NULL, 0, file, error))
+        return false;
+    if (file->keys.type == SB_I64)
+        return true;
+    sb_keys narrow = file->keys;
+    file->keys = (sb_keys){0};
+    const bool widened = widen(path, &narrow, &file->keys, error);
+    sb_free_keys(&narrow);
+    return widened;
 }

@@ -2,6 +2,7 @@
 #ifndef SB_DATASETS_KEY_FILE_H
 #define SB_DATASETS_KEY_FILE_H
 
+#include "base/text.h"
 #include "datasets/input.h"
 
 typedef enum sb_file_format {
@@ -15,10 +16,11 @@ typedef enum sb_file_format {
 typedef struct sb_key_source {
     const char *path; /* "-" is standard input */
     sb_file_format format;
-    const char *column;   /* of a table: its name, or its number from 1; optional */
-    bool column_optional; /* a file with nothing to choose from ignores the column */
-    char decimal_mark;    /* '.' or ','; 0 to judge by the column */
+    const char *column; /* of a table: its name, or its number from 1; optional */
+    char decimal_mark;  /* '.' or ','; 0 to judge by the column */
     bool shuffle;
+    bool borrowed; /* these options are another file's, and hold only where this one leaves a choice
+                    */
 } sb_key_source;
 
 typedef struct sb_key_file {
@@ -26,8 +28,9 @@ typedef struct sb_key_file {
     bool has_rows; /* a 2-D .npy, whose shape follows */
     uint64_t rows;
     uint64_t row_length;
-    uint64_t empty_cells;  /* read as NaN */
-    uint64_t skipped_rows; /* of text: titles and empty rows, but not the header */
+    uint64_t empty_cells;   /* read as NaN */
+    uint64_t skipped_rows;  /* of text: titles and empty rows, but not the header */
+    sb_text guessed_header; /* a cell that was passed over only because it is no number */
 } sb_key_file;
 
 /* With a null `type`, the file decides it. Otherwise text is read as that type, and a file that
@@ -35,5 +38,8 @@ typedef struct sb_key_file {
  * Free the result with sb_free_keys(&file->keys). */
 bool sb_read_key_file(const sb_key_source *source, const sb_key *type, uint64_t seed,
                       sb_key_file *file, sb_error *error);
+
+/* Reads a file of indices or offsets, of any integer type, as SB_I64. */
+bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error);
 
 #endif

@@ -49,33 +49,6 @@ bool sb_read_npy(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *fi
     return true;
 }
 
-static bool widen(const char *path, const sb_keys *narrow, sb_keys *wide, sb_error *error) {
-    if (sb_key_is_float(narrow->type))
-        return SB_FAIL(error, SB_EXIT_USAGE, "%s: holds %s, not integers", path,
-                       sb_key_name(narrow->type));
-    if (!sb_allocate_keys(SB_I64, narrow->count, wide, error))
-        return false;
-    const unsigned bytes = sb_key_bytes(narrow->type);
-    const uint64_t sign =
-        sb_key_is_signed_integer(narrow->type) ? UINT64_C(1) << (8 * bytes - 1) : 0;
-    for (uint64_t i = 0; i < narrow->count; i++)
-        sb_store_bits(wide->data, sizeof(int64_t), i,
-                      (sb_load_bits(narrow->data, bytes, i) ^ sign) - sign);
-    return true;
-}
-
-bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error) {
-    if (!sb_read_key_file(&(sb_key_source){.path = path}, NULL, 0, file, error))
-        return false;
-    if (file->keys.type == SB_I64)
-        return true;
-    sb_keys narrow = file->keys;
-    file->keys = (sb_keys){0};
-    const bool widened = widen(path, &narrow, &file->keys, error);
-    sb_free_keys(&narrow);
-    return widened;
-}
-
 static void print_array(FILE *stream, const sb_key_file *array) {
     const sb_npy_header header = {
         .type = array->keys.type,

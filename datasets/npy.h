@@ -13,7 +13,4 @@ bool sb_write_arrays(const char *first_path, const sb_key_file *first, const cha
 /* Writes a 1-D file, whole or not at all. */
 bool sb_write_npy(const char *path, const sb_keys *keys, sb_error *error);
 
-/* Reads a file of indices or offsets, of any integer type, as SB_I64. */
-bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error);
-
 #endif

@@ -1,7 +1,6 @@
 #include "datasets/offsets_file.h"
 
 #include "base/text.h"
-#include "datasets/npy.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

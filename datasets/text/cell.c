@@ -17,6 +17,17 @@ static const char *const nan_spellings[] = {"nan",     "nan(*)",      "[qs.]nan"
 static const char *const missing_spellings[] = {"na",   "n/a",  "n.a.", "#n/a", "#*[?!]",
                                                 "null", "none", "[-?]", NULL};
 
+/* In UTF-8: Latin-1's signs; then punctuation, currencies and mathematics, the ideographic space,
+ * a byte-order mark, and full-width signs. */
+static const char *const two_byte_symbols[] = {"\xc2[\xa0-\xbf]*", NULL};
+static const char *const three_byte_symbols[] = {
+    "\xe2[\x80-\x8b]?*",    "\u3000*", "\ufeff*", "\xef\xbc[\x81-\x8f]*",
+    "\xef\xbf[\xa0-\xa6]*", NULL};
+/* ASCII, full-width, Arabic, Persian and Devanagari digits. */
+static const char *const digits_first[] = {
+    "[0-9]*",           "\xef\xbc[\x90-\x99]*", "\xd9[\xa0-\xa9]*",
+    "\xdb[\xb0-\xb9]*", "\xe0\xa5[\xa6-\xaf]*", NULL};
+
 static bool is_spelled(const char *text, const char *const *patterns) {
     while (*patterns && fnmatch(*patterns, text, FNM_CASEFOLD) != 0)
         patterns++;
@@ -104,11 +115,20 @@ bool sb_is_numeral(const char *cell) {
     return sb_read_numeral(cell, '.', &numeral) || sb_read_numeral(cell, ',', &numeral);
 }
 
+/* The size of the sign, space or symbol that `text` starts with; 0 for anything else. */
+static size_t symbol_size(const char *text) {
+    if ((unsigned char)*text < 0x80)
+        return *text && !isalnum((unsigned char)*text);
+    return is_spelled(text, two_byte_symbols) ? 2 : is_spelled(text, three_byte_symbols) ? 3 : 0;
+}
+
 bool sb_looks_like_data(const char *cell) {
     if (strlen(cell) > SB_LONGEST_CELL)
         return true;
-    const char *start = cell + strspn(cell, "+-.,([$<>~='");
-    return isdigit((unsigned char)*start) || sb_is_numeral(cell) ||
+    const char *start = cell;
+    for (size_t size; (size = symbol_size(start));)
+        start += size;
+    return is_spelled(start, digits_first) || sb_is_numeral(cell) ||
            is_spelled(cell, missing_spellings);
 }
 

@@ -1,14 +1,14 @@
-/* One column of a table as keys. Passes over it learn how many keys there are, which decimal mark
- * they use and, unless the caller names one, their type; the last pass converts them. */
-#include "datasets/formats.h"
+/* Passes over the column learn how many keys there are, which decimal mark they use and, unless the
+ * caller names one, their type; the last pass converts them. */
+#include "datasets/text/column.h"
+
 #include "datasets/key_bits.h"
 #include "datasets/text/cell.h"
 #include "datasets/text/table.h"
 
-#include <iconv.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader reader;
@@ -57,6 +57,8 @@ static bool is_total(const sb_row *row) {
 
 static sb_row_step visit_row(const sb_row *row, void *context, sb_error *error) {
     reader *r = context;
+    if (r->table.header_guessed && row->line == r->table.header_line)
+        r->file->guessed_header = sb_format("%s", row->cells[r->table.column]);
     /* A lone "" is how a table of one column writes an empty cell. */
     const bool empty_row = row->filled == 0 && !(row->count == 1 && r->table.width == 1);
     if (row->line < r->table.first_line || empty_row) {
@@ -141,12 +143,17 @@ static bool survey_type(reader *r, uint64_t line, const char *cell, sb_error *er
     return true;
 }
 
-/* A guessed type must not cost an integer its last digits. */
+/* A guessed type must not cost an integer its last digits, even if it is written as 12.0. */
 static bool is_exact(const sb_numeral *numeral, uint64_t bits) {
     const double magnitude = fabs(sb_float_to_double(SB_F64, bits));
     const char *digits = numeral->magnitude + strspn(numeral->magnitude, "0");
-    return !numeral->plain_integer || magnitude < 0x1p53 ||
-           strcmp(sb_format("%.0f", magnitude).text, digits) == 0;
+    const size_t length = strspn(digits, "0123456789");
+    const bool whole = digits[length + strspn(digits + length, ".0")] == '\0';
+    if (!whole || magnitude < 0x1p53)
+        return true;
+    char exact[DBL_MAX_10_EXP + 2];
+    return (size_t)snprintf(exact, sizeof exact, "%.0f", magnitude) == length &&
+           memcmp(exact, digits, length) == 0;
 }
 
 static bool convert_cell(reader *r, uint64_t line, const char *cell, sb_error *error) {
@@ -173,14 +180,8 @@ static bool convert_cell(reader *r, uint64_t line, const char *cell, sb_error *e
     return true;
 }
 
-static bool read_column(const sb_file_bytes *text, const sb_key_source *source, const sb_key *type,
-                        sb_key_file *file, sb_error *error) {
-    const char *nul = memchr(text->data, '\0', text->size);
-    if (nul)
-        return SB_BAD_FILE(error, text,
-                           "is neither .npy nor SOSD, and byte %td is NUL, so it is not text; if "
-                           "it holds bare keys, give --input-format raw and --key",
-                           nul - text->data);
+bool sb_read_column(const sb_file_bytes *text, const sb_key_source *source, const sb_key *type,
+                    sb_key_file *file, sb_error *error) {
     reader r = {.text = text, .mark = source->decimal_mark, .type_guessed = !type, .file = file};
     if (!sb_find_table(text, source, &r.table, error) || !visit_column(&r, survey_marks, error) ||
         !conclude_survey(&r, error) || (!type && !visit_column(&r, survey_type, error)))
@@ -189,41 +190,4 @@ static bool read_column(const sb_file_bytes *text, const sb_key_source *source, 
     file->skipped_rows = r.skipped_rows;
     return sb_allocate_keys(type ? *type : guess, r.count, &file->keys, error) &&
            visit_column(&r, convert_cell, error);
-}
-
-static bool starts_with(const sb_file_bytes *bytes, const char *mark) {
-    return bytes->size >= strlen(mark) && memcmp(bytes->data, mark, strlen(mark)) == 0;
-}
-
-/* `utf8` is twice the size of the file. */
-static bool decode_utf16(const sb_file_bytes *bytes, char *utf8, size_t *size, sb_error *error) {
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)decoder == -1)
-        return SB_FAIL_FILE(error, "decode", bytes->name);
-    char *in = (char *)bytes->data, *out = utf8;
-    size_t in_left = bytes->size, out_left = 2 * bytes->size;
-    iconv(decoder, &in, &in_left, &out, &out_left);
-    iconv_close(decoder);
-    *size = (size_t)(out - utf8);
-    return in_left == 0 ||
-           SB_BAD_FILE(error, bytes, "is not valid UTF-16 at byte %zu", bytes->size - in_left);
-}
-
-bool sb_read_text(const sb_file_bytes *bytes, const sb_key_source *source, const sb_key *type,
-                  sb_key_file *file, sb_error *error) {
-    sb_file_bytes text = *bytes;
-    if (!starts_with(bytes, "\xff\xfe") && !starts_with(bytes, "\xfe\xff")) {
-        const size_t mark_size = starts_with(bytes, "\ufeff") ? strlen("\ufeff") : 0;
-        text.data += mark_size;
-        text.size -= mark_size;
-        return read_column(&text, source, type, file, error);
-    }
-    char *utf8 = malloc(2 * bytes->size);
-    if (!utf8)
-        return SB_OUT_OF_MEMORY(error);
-    text.data = utf8;
-    const bool read = decode_utf16(bytes, utf8, &text.size, error) &&
-                      read_column(&text, source, type, file, error);
-    free(utf8);
-    return read;
 }

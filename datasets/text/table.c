@@ -87,7 +87,7 @@ static bool refuse_name(search *s, sb_error *error) {
     s->table->column = s->table->width - 1;
     if (!sb_visit_rows(s->text, s->table->delimiter, find_first_data, s, error))
         return false;
-    if (!s->table->header_line)
+    if (!s->table->header_line || sb_is_numeral(s->name))
         return SB_BAD_FILE(
             error, s->text,
             "has no header that names a column '%s'; give --column a number from 1 to %zu", s->name,
@@ -123,7 +123,7 @@ bool sb_find_table(const sb_file_bytes *text, const sb_key_source *source, sb_ta
     if (text->size == 0)
         return SB_BAD_FILE(error, text, "holds no keys");
     const sb_grid grid = sb_guess_grid(text, source);
-    const char *column = source->column_optional && !grid.several_columns ? NULL : source->column;
+    const char *column = source->borrowed && !grid.several_columns ? NULL : source->column;
     *table =
         (sb_table){.delimiter = grid.delimiter, .width = grid.width, .named_width = grid.width};
     if (!column && grid.several_columns)
@@ -140,6 +140,7 @@ bool sb_find_table(const sb_file_bytes *text, const sb_key_source *source, sb_ta
     table->column = number - 1;
     if (!sb_visit_rows(text, table->delimiter, find_first_data, &s, error))
         return false;
+    table->header_guessed = table->header_line != 0;
     if (!column)
         table->named_width = 1;
     return true;

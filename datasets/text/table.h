@@ -12,6 +12,7 @@ typedef struct sb_table {
     size_t column;        /* from 0 */
     uint64_t header_line; /* 0 without a header */
     uint64_t first_line;  /* of data */
+    bool header_guessed;  /* rather than found by the column's name */
 } sb_table;
 
 /* A source that names no column must have only one. */

@@ -79,6 +79,9 @@ bool sb_load_input(const sb_key_source *source, const sb_key *type, uint64_t see
                    sb_key_file *file, sb_error *error) {
     if (!sb_read_key_file(source, type, seed, file, error))
         return false;
+    if (file->guessed_header.text[0])
+        fprintf(stderr, "sortbench: %s: '%s' read as a header, not a key\n", source->path,
+                file->guessed_header.text);
     note_count(source->path, file->empty_cells, "empty cell read as NaN",
                "empty cells read as NaN");
     note_count(source->path, file->skipped_rows, "title or empty row skipped",

@@ -12,7 +12,7 @@
  * option keys are private to it, and it reports bad usage with argp_error(). */
 extern const struct argp sb_file_argp;
 
-/* sb_read_key_file(), and a note on standard error of any empty cells and skipped rows. */
+/* sb_read_key_file(), and a note on standard error of all that it did not read as a number. */
 bool sb_load_input(const sb_key_source *source, const sb_key *type, uint64_t seed,
                    sb_key_file *file, sb_error *error);
 

@@ -72,6 +72,12 @@ done
 expect_exit 1 cmp i1.npy i2.npy
 expect_exit 0 sortbench sort --input <(printf 'a,b\n1,\n2,3\n') --column b --output s.npy
 expect_text stderr "1 empty cell read as NaN"
+expect_exit 0 sortbench sort --input <(printf 'O5\n3\n') --output s.npy
+expect_text stderr "'O5' read as a header"
+
+# Standard input is read from where the shell left it.
+{ read -r && sortbench sort --input - --output s.npy; } <six.txt
+expect_equal "$(row s.npy d8)" "4 5 6 7 8"
 
 # A failure leaves what was there, and nothing else.
 mkdir out

@@ -59,3 +59,11 @@ expect_exit 1 sortbench verify --input table.csv --column id --sorted by-price.c
 expect_exit 0 sortbench verify --input table.csv --column price --sorted prices.txt
 expect_exit 0 sortbench sort --input table.csv --column price --output prices.npy
 expect_exit 0 sortbench verify --input table.csv --column price --sorted prices.npy
+
+# --input-format holds for the sorted file too, unless that is a .npy.
+printf '\3\1\2' >bare
+printf '\1\2\3' >bare-sorted
+raw=(--input bare --input-format raw --key u8)
+sortbench sort "${raw[@]}" --output bare.npy
+expect_exit 0 sortbench verify "${raw[@]}" --sorted bare-sorted
+expect_exit 0 sortbench verify "${raw[@]}" --sorted bare.npy

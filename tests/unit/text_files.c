@@ -78,6 +78,8 @@ TEST(columns_need_no_name) {
         {"A title\n\nkey\n3\n1\n", NULL, NULL, "3 1"},
         {"A title\n\"\"\nof 2024\nkey\n3\n4\n", NULL, NULL, "3 4"},
         {",a\n0,5\n1,6\n", "1", NULL, "0 1"},
+        {"\u4fa1\u683c1\n3\n", NULL, NULL, "3"},
+        {"\u20ac/kg\n3\n", NULL, NULL, "3"},
         {"3,\n1,\n", NULL, NULL, "3 1"},
         {"1,5\n2,6\n", "2", NULL, "5 6"},
         {"a,b\n1,5\n2,6\n", "1", NULL, "1 2"},
@@ -101,6 +103,7 @@ TEST(numbers_in_their_usual_spellings) {
         {"x;y\n1.234;a\n2.000,5;b\n", "x", NULL, "1234 2000.5"},
         {"x,y\n\"1,234\",a\n\"1,000,000\",b\n", "x", "u32", "1234 1000000"},
         {"x;y\n1,234;a\n", "x", NULL, "1.234"},
+        {"9007199254740994.00\n1e23\ninf\n", NULL, NULL, "9007199254740994 1e+23 inf"},
         {"1.234\n", NULL, NULL, "1.234"},
     };
     expect_all(examples, COUNT_OF(examples));
@@ -116,6 +119,9 @@ TEST(what_is_left_out_is_counted) {
     expect_all(&(example){"Title\na,b\n1,\n\n2,7\n3,\"\"\n\n", "b", "f32", "nan 7 nan"}, 1);
     assert_int_equal(file.empty_cells, 2);
     assert_int_equal(file.skipped_rows, 2);
+    assert_string_equal(file.guessed_header.text, "");
+    expect_all(&(example){"O5\n3\n", NULL, NULL, "3"}, 1);
+    assert_string_equal(file.guessed_header.text, "O5");
     expect_all(&(example){"x\n\"\"\n1\n", NULL, NULL, "nan 1"}, 1);
 }
 
@@ -134,6 +140,15 @@ TEST(doubt_is_refused_with_its_place) {
         {"key\nN/A\n2\n", NULL, "f32", "line 2, column 1: 'N/A'"},
         {"key\nabout 5\n2\n3\n", NULL, NULL, "line 2, column 1: 'about 5'"},
         {"", "a", NULL, "holds no keys"},
+        {"\uff11\uff12\n3\n", NULL, NULL, "line 1, column 1: '\uff11\uff12' is not a number"},
+        {"a,b\nx,\uff0d\uff15\ny,2\n", "2", NULL, "line 2, column 2"},
+        {"\u0663\n3\n", NULL, NULL, "line 1, column 1"},
+        {"\u20ac5\n3\n", NULL, NULL, "line 1, column 1"},
+        {"\u00a35\n3\n", NULL, NULL, "line 1, column 1"},
+        {"\u20135\n3\n", NULL, NULL, "line 1, column 1"},
+        {"\ufeff\ufeff5\n3\n", NULL, NULL, "line 1, column 1"},
+        {"#5\n3\n", NULL, NULL, "line 1, column 1"},
+        {"a,b\n1,2\n", "3", NULL, "give --column a number from 1 to 2"},
         {"0x10\n", NULL, "f32", "is not a number"},
         {"a,b\n1,\n", "b", "i32", "line 2, column 2: '' is an empty cell"},
         {"1.5\n", NULL, "i32", "not a whole number"},
@@ -145,6 +160,7 @@ TEST(doubt_is_refused_with_its_place) {
         {"1e39\n", NULL, "f32", "out of range"},
         {"1e-9\n", NULL, "f16", "out of range"},
         {"9007199254740993\n0.5\n", NULL, NULL, "would be rounded"},
+        {"9007199254740993.0\n", NULL, NULL, "would be rounded"},
         {"a,b\n\"1,234\",x\n", "a", NULL, "'1,234' is ambiguous"},
         {"a;b\n1.234;x\n", "a", NULL, "'1.234' is ambiguous"},
         {"a;b\n1,5;x\n2.5;y\n", "a", NULL, "line 3, column 1: '2.5' does not fit"},

@@ -1,5 +1,4 @@
 /* sortbench verify: judges files from a sort that ran elsewhere, with the checker of `run`. */
-#include "datasets/npy.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/file_options.h"
 #include "harness/cli/options.h"
@@ -84,8 +83,8 @@ static bool read_files(const arguments *a, evidence *e, sb_error *error) {
     const sb_key_source sorted = {.path = a->sorted,
                                   .format = a->source.format,
                                   .column = a->source.column,
-                                  .column_optional = true,
-                                  .decimal_mark = a->source.decimal_mark};
+                                  .decimal_mark = a->source.decimal_mark,
+                                  .borrowed = true};
     return sb_load_input(&a->source, lists->key_count ? lists->keys : NULL, a->seed, &e->input,
                          error) &&
            (!a->sorted || sb_load_input(&sorted, &e->input.keys.type, 0, &e->sorted, error)) &&
