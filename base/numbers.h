@@ -10,6 +10,9 @@
 #define SB_MAX_KEYS (UINT64_C(1) << 48)
 enum { SB_MAX_SIZES = 1 << 20 };
 
+/* -1, 0 or 1, as qsort wants. */
+#define SB_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 typedef enum sb_scan { SB_SCANNED, SB_NOT_A_NUMBER, SB_NOT_WHOLE, SB_TOO_LARGE } sb_scan;
 
 /* Reads an unsigned decimal such as 12, 12.0 or 1.2e1 exactly, and moves the cursor past it. */

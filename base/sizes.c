@@ -110,7 +110,7 @@ static bool add_item(sb_sizes *sizes, const char *text, sb_error *error) {
 
 static int compare_sizes(const void *left, const void *right) {
     const sb_size *a = left, *b = right;
-    return (a->count > b->count) - (a->count < b->count);
+    return SB_COMPARE(a->count, b->count);
 }
 
 static void sort_and_merge(sb_sizes *sizes) {

@@ -1,5 +1,4 @@
-/* A reader for each format of key file. Each takes a zeroed `file`, and a `type` that may be null.
- */
+/* A reader for each format of key file. Each takes a zeroed `file` and an optional `type`. */
 #ifndef SB_DATASETS_FORMATS_H
 #define SB_DATASETS_FORMATS_H
 

@@ -61,3 +61,13 @@ uint64_t sb_longest_range(const sb_segments *segments, uint64_t key_count) {
     }
     return longest;
 }
+
+sb_range sb_range_around(const sb_segments *segments, uint64_t key_count, uint64_t position) {
+    const uint64_t count = sb_range_count(segments, key_count);
+    for (uint64_t i = 0; i < count; i++) {
+        const sb_range range = sb_range_at(segments, key_count, i);
+        if (sb_range_holds(range, position))
+            return range;
+    }
+    return (sb_range){0, 0};
+}

@@ -63,8 +63,15 @@ typedef struct sb_range {
     uint64_t end;
 } sb_range;
 
+static inline bool sb_range_holds(sb_range range, uint64_t position) {
+    return range.begin <= position && position < range.end;
+}
+
 uint64_t sb_range_count(const sb_segments *segments, uint64_t key_count);
 sb_range sb_range_at(const sb_segments *segments, uint64_t key_count, uint64_t index);
 uint64_t sb_longest_range(const sb_segments *segments, uint64_t key_count);
+
+/* The range that holds a position; {0, 0} for one in a gap. */
+sb_range sb_range_around(const sb_segments *segments, uint64_t key_count, uint64_t position);
 
 #endif

@@ -1,5 +1,6 @@
 #include "datasets/offsets_file.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -37,7 +38,7 @@ static bool check_offsets(const char *path, const sb_key_file *file, uint64_t ke
 static int compare_begins(const void *left, const void *right, void *begins) {
     const int64_t a = ((const int64_t *)begins)[*(const uint64_t *)left];
     const int64_t b = ((const int64_t *)begins)[*(const uint64_t *)right];
-    return (a > b) - (a < b);
+    return SB_COMPARE(a, b);
 }
 
 static bool check_overlaps(const char *path, const sb_segments *segments, sb_error *error) {

@@ -149,8 +149,7 @@ SB_SPECIALISED void split_on_highest_digit(ranking by, buffers b, uint64_t lengt
     }
 }
 
-/* Wide keys in short ranges are told apart by their first digits, so most passes would be wasted.
- */
+/* The first digits tell apart the wide keys of a short range, so most passes would be wasted. */
 static bool splitting_pays(uint64_t length, unsigned passes) {
     const unsigned length_digits =
         (64 - (unsigned)__builtin_clzll(length - 1) + DIGIT_BITS - 1) / DIGIT_BITS;

@@ -17,8 +17,7 @@ sb_grid sb_guess_grid(const sb_file_bytes *text, const sb_key_source *source);
 
 bool sb_row_has_number(const sb_row *row);
 
-/* Counts the cells that spell `name` exactly, or else in another letter case, and finds the last.
- */
+/* Counts the cells that spell `name` exactly, or else in another case, and finds the last. */
 size_t sb_match_name(const sb_row *row, const char *name, size_t *column);
 
 #endif

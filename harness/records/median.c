@@ -1,18 +1,23 @@
 #include "harness/records/median.h"
 
+#include "base/numbers.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 static int compare_values(const void *left, const void *right) {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return SB_COMPARE(*(const double *)left, *(const double *)right);
+}
+
+static double middle_of(const double *sorted, size_t count) {
+    return sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
 }
 
 double sb_median(double *values, size_t count) {
     if (count == 0)
         return 0;
     qsort(values, count, sizeof *values, compare_values);
-    return values[(count - 1) / 2] / 2 + values[count / 2] / 2;
+    return middle_of(values, count);
 }
 
 /* How many values may be left out at each end. The number of values below the true median is
@@ -38,7 +43,7 @@ sb_interval sb_median_interval(double *values, size_t count) {
 /* The value of rank k lies (count + 1 - 2k) / sqrt(count) standard errors from the median. The
  * farther side counts, since times that cluster in two groups are lopsided. */
 double sb_median_error(const double *sorted, size_t count) {
-    const double n = (double)count, median = sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
+    const double n = (double)count, median = middle_of(sorted, count);
     const size_t rank = (size_t)fmax(round((n + 1) / 2 - sqrt(n)), count < 5 ? 1 : 2);
     const double reach = fmax(median - sorted[rank - 1], sorted[count - rank] - median);
     return reach * sqrt(n) / (n + 1 - 2 * (double)rank);

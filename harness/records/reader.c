@@ -93,7 +93,7 @@ static int compare_cases(const void *left, const void *right) {
     const sb_case_record *a = *(const sb_case_record *const *)left;
     const sb_case_record *b = *(const sb_case_record *const *)right;
     const int order = sb_compare_axes(&a->axes, &b->axes);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : SB_COMPARE(a, b);
 }
 
 static bool sort_cases(sb_records *records, sb_error *error) {

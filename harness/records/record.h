@@ -4,6 +4,7 @@
 #define SB_HARNESS_RECORDS_RECORD_H
 
 #include "algos/simt/emulator.h"
+#include "base/numbers.h"
 #include "harness/records/median.h"
 
 #include <sortbench/algo.h>
@@ -84,8 +85,6 @@ static inline bool sb_case_is_timed(const sb_case_record *record) {
 static inline bool sb_ran_on_host(const sb_axes *axes) {
     return strcmp(axes->backend, "cpu") == 0;
 }
-
-#define SB_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Numbers within names compare by value, so that rows:8 precedes rows:128. Null is empty. */
 int sb_compare_names(const char *a, const char *b);

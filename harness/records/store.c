@@ -17,9 +17,10 @@ struct sb_record_store {
 
 sb_record_store *sb_store_create(void) {
     sb_record_store *store = calloc(1, sizeof *store);
-    if (store)
-        store->texts = json_object();
-    return store;
+    if (store && (store->texts = json_object()))
+        return store;
+    free(store);
+    return NULL;
 }
 
 void *sb_store_allocate(sb_record_store *store, size_t bytes) {

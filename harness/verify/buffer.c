@@ -40,14 +40,13 @@ static bool reserve(sb_buffer *buffer, size_t bytes, sb_error *error) {
 
 static bool fill(const sb_buffer *buffer, size_t offset, size_t bytes, uint8_t byte,
                  sb_error *error) {
-    return bytes == 0 || sb_device_fill(&buffer->queue->device, buffer->block + offset, byte, bytes,
-                                        buffer->queue->stream, error);
+    return sb_device_fill(&buffer->queue->device, buffer->block + offset, byte, bytes,
+                          buffer->queue->stream, error);
 }
 
 static bool copy(const sb_buffer *buffer, void *to, const void *from, size_t bytes,
                  sb_error *error) {
-    return bytes == 0 ||
-           sb_device_copy(&buffer->queue->device, to, from, bytes, buffer->queue->stream, error);
+    return sb_device_copy(&buffer->queue->device, to, from, bytes, buffer->queue->stream, error);
 }
 
 bool sb_buffer_place(sb_buffer *buffer, size_t bytes, size_t shift, sb_error *error) {

@@ -88,8 +88,7 @@ static sb_text element_text(const comparison *c, sb_items items, uint64_t positi
     return sb_format("input %" PRIu64, sb_index_of_value(axes->value, value));
 }
 
-/* Outside the contract there is no right answer, only news, so a long output gets two cheap passes.
- */
+/* Outside the contract there is no right answer, so a long output gets only two cheap passes. */
 static void describe_roughly(const comparison *c, sb_verdict *verdict) {
     if (sb_elements_seem_kept(c->oracle, c->output))
         check_order(c, verdict);

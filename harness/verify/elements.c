@@ -20,15 +20,8 @@ typedef struct census {
     void *sorted_output;
 } census;
 
-static bool holds(sb_range range, uint64_t position) {
-    return range.begin <= position && position < range.end;
-}
-
-static sb_range range_around(const sb_oracle *oracle, uint64_t position) {
-    sb_range range = {0};
-    for (uint64_t i = 0; !holds(range, position); i++)
-        range = sb_range_at(oracle->segments, oracle->axes.n, i);
-    return range;
+static sb_range range_around(const census *c, uint64_t position) {
+    return sb_range_around(c->oracle->segments, c->oracle->axes.n, position);
 }
 
 static sb_text key_text(const census *c, const void *keys, uint64_t position) {
@@ -49,8 +42,9 @@ static uint64_t trace_pairs(const void *context, sb_range range, sb_range part) 
     const census c = *(const census *)context;
     for (uint64_t i = part.begin; i < part.end; i++) {
         const uint64_t source = source_of(&c, i);
-        if (!holds(range, source) || sb_load_bits(c.oracle->input.keys, c.key_bytes, source) !=
-                                         sb_load_bits(c.output.keys, c.key_bytes, i))
+        if (!sb_range_holds(range, source) ||
+            sb_load_bits(c.oracle->input.keys, c.key_bytes, source) !=
+                sb_load_bits(c.output.keys, c.key_bytes, i))
             return i;
         __atomic_store_n(&c.seen[source], true, __ATOMIC_RELAXED);
     }
@@ -73,7 +67,7 @@ static void convict_stranger(const census *c, uint64_t at, sb_verdict *verdict) 
     else if (source >= c->oracle->axes.n)
         sb_convict(verdict, SB_FLAW_ELEMENTS, at,
                    "the value at output %" PRIu64 " belongs to no input key", at);
-    else if (!holds(range_around(c->oracle, at), source))
+    else if (!sb_range_holds(range_around(c, at), source))
         sb_convict(verdict, SB_FLAW_ELEMENTS, at,
                    "output %" PRIu64 " holds input %" PRIu64 ", from outside its segment", at,
                    source);
@@ -87,7 +81,7 @@ static void convict_stranger(const census *c, uint64_t at, sb_verdict *verdict) 
 
 /* Every output has a source in its segment, so where one input is lost, another comes twice. */
 static void convict_loss(const census *c, uint64_t lost, sb_verdict *verdict) {
-    const sb_range range = range_around(c->oracle, lost);
+    const sb_range range = range_around(c, lost);
     uint64_t at = range.begin;
     for (; c->seen[source_of(c, at)]; at++)
         c->seen[source_of(c, at)] = false;
@@ -142,7 +136,7 @@ static uint64_t first_surplus(const census *c, const void *list, const void *oth
 }
 
 static void convict_exchange(const census *c, uint64_t first_difference, sb_verdict *verdict) {
-    const sb_range range = {first_difference, range_around(c->oracle, first_difference).end};
+    const sb_range range = {first_difference, range_around(c, first_difference).end};
     const uint64_t lost = first_surplus(c, c->sorted_input, c->sorted_output, range);
     const uint64_t extra = first_surplus(c, c->sorted_output, c->sorted_input, range);
     uint64_t at = range.end - 1;

@@ -5,8 +5,7 @@
 #include "harness/verify/oracle.h"
 #include "harness/verify/verdict.h"
 
-/* Convicts of SB_FLAW_ELEMENTS, or leaves the verdict alone. The oracle must have given an answer.
- */
+/* Convicts of SB_FLAW_ELEMENTS or of nothing. The oracle must have given an answer. */
 bool sb_check_elements(const sb_oracle *oracle, sb_items output, sb_verdict *verdict,
                        sb_error *error);
 

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_ROWS = 12, COLUMNS = 3, ACTUAL = 2 };
+enum { MOST_ROWS = 12 };
+enum { INPUT, EXPECTED, ACTUAL, COLUMNS };
 
 typedef struct table {
     const sb_oracle *oracle;
@@ -23,14 +24,9 @@ static int column_count(const table *t) {
 
 static const char *const headings[COLUMNS] = {"input", "expected", "actual"};
 
-/* The range that holds a position; an empty one for a gap. */
-static sb_range range_of(const sb_oracle *oracle, uint64_t position) {
-    for (uint64_t i = 0; i < sb_range_count(oracle->segments, oracle->axes.n); i++) {
-        const sb_range range = sb_range_at(oracle->segments, oracle->axes.n, i);
-        if (range.begin <= position && position < range.end)
-            return range;
-    }
-    return (sb_range){0, 0};
+/* Tells one segment from another; 0 in a gap. */
+static uint64_t segment_end(const table *t, uint64_t row) {
+    return sb_range_around(t->oracle->segments, t->oracle->axes.n, row).end;
 }
 
 static uint64_t key_in(const table *t, int column, uint64_t row) {
@@ -43,15 +39,14 @@ static uint64_t value_in(const table *t, int column, uint64_t row) {
 }
 
 static bool differs(const table *t, uint64_t row, bool values_count) {
-    return key_in(t, ACTUAL - 1, row) != key_in(t, ACTUAL, row) ||
-           (values_count && value_in(t, ACTUAL - 1, row) != value_in(t, ACTUAL, row));
+    return key_in(t, EXPECTED, row) != key_in(t, ACTUAL, row) ||
+           (values_count && value_in(t, EXPECTED, row) != value_in(t, ACTUAL, row));
 }
 
 /* A value shows as the position of the input that it came with: #3. */
 static sb_text cell(const table *t, int column, uint64_t row) {
     const sb_case *axes = &t->oracle->axes;
-    if (column > 0 && range_of(t->oracle, row).end == 0 &&
-        (column < ACTUAL || !differs(t, row, true)))
+    if (column != INPUT && segment_end(t, row) == 0 && (column < ACTUAL || !differs(t, row, true)))
         return sb_format("(gap)");
     const sb_text key = sb_key_text(axes->key, key_in(t, column, row));
     const uint64_t source = sb_index_of_value(axes->value, value_in(t, column, row));
@@ -72,7 +67,7 @@ static void measure(table *t) {
 }
 
 static void print_row(FILE *stream, const table *t, int digits, uint64_t row, uint64_t position) {
-    if (row > t->rows.begin && range_of(t->oracle, row).end != range_of(t->oracle, row - 1).end)
+    if (row > t->rows.begin && segment_end(t, row) != segment_end(t, row - 1))
         fprintf(stream, "    %*s\n", digits, "--");
     fprintf(stream, "    %*" PRIu64, digits, row);
     for (int column = 0; column < column_count(t); column++)

@@ -32,8 +32,7 @@ void sb_workspace_close(sb_workspace *workspace) {
         return;
     for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
         sb_buffer_free(&workspace->buffers[i]);
-    if (workspace->queue.stream)
-        sb_stream_destroy(&workspace->queue.device, workspace->queue.stream);
+    sb_stream_destroy(&workspace->queue.device, workspace->queue.stream);
 }
 
 /* A buffer's elements, and for an input buffer what they hold. */

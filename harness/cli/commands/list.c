@@ -2,6 +2,7 @@
 #include "harness/catalog/catalog.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
+#include "harness/records/record.h"
 
 #include <stdlib.h>
 
@@ -57,9 +58,8 @@ static const char *layout_name(int layout) {
 }
 
 static void print_algo(const sb_algo *algo) {
-    static const char *const roles[] = {"contender", "reference", "floor"};
-    printf("%-24s %-4s %-9s %-8s", algo->name, sb_backend_name(algo->target), roles[algo->role],
-           algo->stable ? "stable" : "unstable");
+    printf("%-24s %-4s %-9s %-8s", algo->name, sb_backend_name(algo->target),
+           sb_role_names[algo->role], algo->stable ? "stable" : "unstable");
     printf(" max-length=%s", algo->max_length ? sb_size_text(algo->max_length).text : "any");
     if (algo->max_count)
         printf(" max-count=%s", sb_size_text(algo->max_count).text);
