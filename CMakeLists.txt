@@ -5,6 +5,7 @@ project(sortbench VERSION 0.1.0 LANGUAGES C CXX
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
 include(Toolchain)
 include(Gpu)
+include(Sources)
 include(Lists)
 
 add_subdirectory(algos)

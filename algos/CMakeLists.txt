@@ -1,3 +1,4 @@
+# The sort library, static and shared, and for the harness the same kernels on the emulator.
 add_library(sb_headers INTERFACE)
 target_include_directories(sb_headers INTERFACE include ${PROJECT_SOURCE_DIR})
 

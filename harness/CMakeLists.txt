@@ -1,3 +1,4 @@
+# The program. All of it but main() is a library, which the unit tests link too.
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS

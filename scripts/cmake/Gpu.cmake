@@ -49,32 +49,3 @@ elseif(SORTBENCH_CUDA)
     set(SORTBENCH_GPU_RUNTIME CUDA::cudart_static)
   endif()
 endif()
-
-# CMake 3.25's HIP language does not find Debian's ROCm, so hipcc runs as a custom command.
-function(sortbench_hip_source target file)
-  cmake_path(GET file STEM stem)
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.o)
-  get_property(definitions SOURCE ${file} PROPERTY COMPILE_DEFINITIONS)
-  list(TRANSFORM definitions PREPEND -D)
-  list(TRANSFORM SORTBENCH_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
-  set(inherited "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,^SB_>")
-  add_custom_command(OUTPUT ${object}
-    COMMAND ${SORTBENCH_HIPCC} -x hip -std=c++17 $<IF:$<CONFIG:Debug>,-O0,-O3> -fPIC
-      ${architectures} ${definitions} "$<$<BOOL:${inherited}>:-D$<JOIN:${inherited},;-D>>"
-      -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/algos/include
-      -MD -MF ${object}.d -c ${file} -o ${object}
-    DEPENDS ${file} DEPFILE ${object}.d
-    COMMENT "Building HIP object ${stem}.o" COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(${target} PRIVATE ${object})
-endfunction()
-
-# Adds the .cu files that follow to TARGET, for whichever GPU compiler was found.
-function(sortbench_gpu_sources target)
-  foreach(file IN LISTS ARGN)
-    if(SORTBENCH_GPU STREQUAL HIP)
-      sortbench_hip_source(${target} ${file})
-    else()
-      target_sources(${target} PRIVATE ${file})
-    endif()
-  endforeach()
-endfunction()

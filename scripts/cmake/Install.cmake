@@ -8,7 +8,7 @@ install(TARGETS sortbench)
 install(TARGETS sb_shared sb_library EXPORT sortbench
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY algos/include/sortbench TYPE INCLUDE)
-install(DIRECTORY docs/ TYPE DOC OPTIONAL)
+install(DIRECTORY docs/ TYPE DOC)
 install(FILES ${packaging}/completion.bash RENAME sortbench
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 

@@ -7,10 +7,11 @@ _sortbench_commands() {
 # _sortbench_values PROGRAM COMMAND OPTION: fails if the option takes no word from a known list.
 _sortbench_values() {
     case $3 in
-    --algo | --relative-to) echo all && "$1" list algos | cut -d ' ' -f 1 ;;
+    --algo) echo all && "$1" list algos | cut -d ' ' -f 1 ;;
+    --relative-to) "$1" list algos | cut -d ' ' -f 1 ;;
     --dist) echo all && "$1" list dists | cut -d ' ' -f 1 ;;
     --key) echo all u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64 ;;
-    --value) echo none u32 u64 ;;
+    --value) echo all none u32 u64 ;;
     --order) echo asc desc ;;
     --float-order) echo total zeros-equal nan-largest less ;;
     --timing) echo cold warm graph wall none ;;
