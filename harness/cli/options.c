@@ -120,7 +120,7 @@ static error_t parse_backend(int key, char *text, struct argp_state *state) {
 const struct argp sb_backend_argp = {.options = backend_options, .parser = parse_backend};
 
 static const struct argp_option algo_options[] = {
-    {"algo", ALGO, "NAMES", 0, "Sorts from `sortbench list algos`: names, globs (cub-*) or all", 0},
+    {"algo", ALGO, "NAME", 0, "A name from `sortbench list algos`, or a glob (cub-*)", 0},
     {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0},
     {0},
 };

@@ -62,7 +62,7 @@ static const struct argp_option options[] = {
     {"save", SAVE, "DIR", 0, "Where shrunk inputs go (default results/failures)", 0},
     {"junit", JUNIT, "FILE", 0, "Write a JUnit report, with a test for each part of each sort", 0},
     {"out", OUT, "FILE", 0, "Write a record for each finding", 0},
-    {"force", FORCE, 0, 0, "Replace the file of records", 0},
+    {"force", FORCE, 0, 0, "Replace the --out file", 0},
     {0},
 };
 

@@ -30,7 +30,7 @@ static const struct argp_option options[] = {
     {"header", HEADER, "FILE.h", 0, "Also write a C dispatch table", 0},
     {NULL, 0, NULL, 0, "Measuring more:", 1},
     {"refine", REFINE, NULL, 0, "First run more sizes around each crossover", 0},
-    {"out", OUT, "FILE", 0, "Add their records here (default: the first FILE, plus .refined)", 0},
+    {"out", OUT, "FILE", 0, "Add the new records here (default: the first FILE, plus .refined)", 0},
     {"device", DEVICE, "N", 0, "Which GPU, from 0", 0},
     {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0},
     {0},

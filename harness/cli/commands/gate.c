@@ -21,7 +21,8 @@ enum { THRESHOLD = 0x100, FLOOR, RELATIVE_TO, MARKDOWN, JUNIT, ROWS };
 
 static const struct argp_option options[] = {
     {"threshold", THRESHOLD, "PERCENT", 0, "The least slowdown that fails (default 3)", 0},
-    {"floor", FLOOR, "NS", 0, "The same, in nanoseconds; both must be passed (default 800)", 0},
+    {"floor", FLOOR, "NS", 0,
+     "The fewest nanoseconds of slowdown that fail, beside --threshold (default 800)", 0},
     {"relative-to", RELATIVE_TO, "ALGO", 0,
      "Divide each time by ALGO's in the same file, for shared or differing machines", 0},
     {"markdown", MARKDOWN, "FILE", 0, "Also write Markdown, for a pull request", 0},

@@ -36,8 +36,8 @@ static const struct argp_option options[] = {
     {0, 0, 0, 0, "Output:", SB_OWN_GROUP},
     {"out", OUT, "FILE", 0, "Where records go (default: a new file under results/; - is stdout)",
      0},
-    {"resume", RESUME, 0, 0, "Add to that file the cases that it lacks", 0},
-    {"force", FORCE, 0, 0, "Replace that file", 0},
+    {"resume", RESUME, 0, 0, "Add to the --out file the cases that it lacks", 0},
+    {"force", FORCE, 0, 0, "Replace the --out file", 0},
     {"quiet", QUIET, 0, 0, "Print only failures", 0},
     {0},
 };

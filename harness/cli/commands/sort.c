@@ -15,7 +15,8 @@ enum { OUTPUT = 0x100, INDICES };
 
 static const struct argp_option options[] = {
     {"output", OUTPUT, "FILE.npy", 0, "Where the sorted keys go; - is standard output", 0},
-    {"indices", INDICES, "FILE.npy", 0, "Where their int64 indices go, as from argsort", 0},
+    {"indices", INDICES, "FILE.npy", 0, "Where the sorted keys' int64 indices go, as from argsort",
+     0},
     {0},
 };
 
