@@ -13,6 +13,8 @@ enum {
     SB_FLOAT_ORDER_COUNT = SB_LESS + 1,
 };
 
+#define SB_FLOAT_KEYS (SB_BIT(SB_F16) | SB_BIT(SB_BF16) | SB_BIT(SB_F32) | SB_BIT(SB_F64))
+
 const char *sb_key_name(sb_key key);
 const char *sb_value_name(sb_value value);
 const char *sb_order_name(sb_order order);

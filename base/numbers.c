@@ -143,3 +143,16 @@ bool sb_check_bits(sb_bits bits, sb_key key, sb_error *error) {
                        bits.end, sb_key_name(key), width);
     return true;
 }
+
+int sb_compare_numbers(const void *left, const void *right) {
+    return SB_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+size_t sb_sort_distinct(uint64_t *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, sb_compare_numbers);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || numbers[i] != numbers[kept - 1])
+            numbers[kept++] = numbers[i];
+    return kept;
+}

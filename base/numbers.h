@@ -13,6 +13,11 @@ enum { SB_MAX_SIZES = 1 << 20 };
 /* -1, 0 or 1, as qsort wants. */
 #define SB_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+int sb_compare_numbers(const void *left, const void *right); /* two uint64_t */
+
+/* Sorts `numbers`, drops repeats, and returns how many are left. */
+size_t sb_sort_distinct(uint64_t *numbers, size_t count);
+
 typedef enum sb_scan { SB_SCANNED, SB_NOT_A_NUMBER, SB_NOT_WHOLE, SB_TOO_LARGE } sb_scan;
 
 /* Reads an unsigned decimal such as 12, 12.0 or 1.2e1 exactly, and moves the cursor past it. */

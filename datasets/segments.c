@@ -43,6 +43,10 @@ bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error)
     return parse_argument(colon + 1, spec, error);
 }
 
+const char *sb_segment_form_name(sb_segment_form form) {
+    return form_names[form];
+}
+
 char *sb_segments_text(sb_segment_spec spec) {
     if (spec.form == SB_FORM_NONE)
         return strdup(form_names[spec.form]);

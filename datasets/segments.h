@@ -24,6 +24,8 @@ typedef struct sb_segment_spec {
 /* For file:F it also reads the offsets, so that bad ones are refused before any work. */
 bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error);
 
+const char *sb_segment_form_name(sb_segment_form form);
+
 /* As records spell it: none, fixed:1048576, file:F. The caller frees it; null without memory. */
 char *sb_segments_text(sb_segment_spec spec);
 

@@ -1,5 +1,7 @@
 #include "harness/catalog/plugins.h"
 
+#include "base/names.h"
+
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -31,7 +33,6 @@ static bool ends_in_time(const uint64_t *limits) {
 
 /* What is wrong with a descriptor of this ABI version, or null. */
 static const char *descriptor_fault(const sb_algo *algo) {
-    const uint32_t floats = SB_BIT(SB_F16) | SB_BIT(SB_BF16) | SB_BIT(SB_F32) | SB_BIT(SB_F64);
     if (!algo->name || !is_plain_name(algo->name))
         return ".name must be 1 to 60 letters, digits and -_.+, start with a letter or digit, and "
                "not be `all`";
@@ -47,7 +48,7 @@ static const char *descriptor_fault(const sb_algo *algo) {
         return ".values must be a set of value types; keys alone are SB_BIT(SB_VALUE_NONE)";
     if (!is_subset(algo->layouts, SB_ALL_LAYOUTS))
         return ".layouts must be a set of layouts, such as SB_BIT(SB_ARRAY)";
-    if ((algo->keys & floats || algo->float_orders) &&
+    if ((algo->keys & SB_FLOAT_KEYS || algo->float_orders) &&
         !is_subset(algo->float_orders, SB_ALL_FLOAT_ORDERS))
         return ".float_orders must be a set of float orders, such as SB_BIT(SB_TOTAL)";
     if (algo->path_limits && !ends_in_time(algo->path_limits))

@@ -12,8 +12,6 @@
     for (type member = (type)0; (set) >> (member); (member)++)                                     \
         if ((set) >> (member)&1)
 
-#define SB_FLOAT_KEYS (SB_BIT(SB_F16) | SB_BIT(SB_BF16) | SB_BIT(SB_F32) | SB_BIT(SB_F64))
-
 typedef struct sb_agenda {
     sb_examiner *examiner;
     const sb_algo *algo;

@@ -1,7 +1,5 @@
 #include "harness/conformance/bench.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 #define HUGE_COUNT (UINT64_C(1) << 30)
@@ -136,10 +134,10 @@ static bool repeat_on_streams(sb_bench *bench, const sb_algo *algo, const sb_pro
     return ok;
 }
 
-static bool skip(sb_probe_outcome *outcome, const char *reason) {
-    *outcome = (sb_probe_outcome){.verdict.status = SB_CASE_SKIPPED};
-    snprintf(outcome->verdict.detail, sizeof outcome->verdict.detail, "%.300s", reason);
-    return true;
+static bool fits(const sb_bench *bench, const sb_algo *algo, const sb_probe *probe) {
+    const sb_footprint need = sb_trial_footprint(&probe->axes, algo);
+    return need.device_bytes <= bench->room.device_bytes / probe->streams &&
+           need.host_bytes <= bench->room.host_bytes / probe->streams;
 }
 
 static bool is_too_slow(const sb_algo *algo, const sb_probe *probe,
@@ -152,20 +150,23 @@ static bool is_too_slow(const sb_algo *algo, const sb_probe *probe,
 bool sb_bench_run(sb_bench *bench, const sb_algo *algo, const sb_probe *probe, sb_pulse pulse,
                   sb_probe_outcome *outcome, sb_error *error) {
     pulse.beat(pulse.context, false);
-    const sb_footprint need = sb_trial_footprint(&probe->axes, algo);
-    if (need.device_bytes > bench->room.device_bytes / probe->streams ||
-        need.host_bytes > bench->room.host_bytes / probe->streams)
-        return skip(
-            outcome,
-            sb_format("%s keys do not fit in memory", sb_size_text(probe->axes.n).text).text);
+    *outcome = (sb_probe_outcome){0};
+    if (!fits(bench, algo, probe)) {
+        sb_skip(&outcome->verdict, "%s keys do not fit in memory",
+                sb_size_text(probe->axes.n).text);
+        return true;
+    }
     sb_error cause = {0};
-    if (!sb_bench_load(bench, probe, &cause))
-        return cause.code == SB_EXIT_USAGE ? skip(outcome, cause.message)
-                                           : SB_FAIL(error, cause.code, "%s", cause.message);
+    if (!sb_bench_load(bench, probe, &cause)) {
+        sb_skip(&outcome->verdict, "%s", cause.message);
+        return cause.code == SB_EXIT_USAGE || SB_FAIL(error, cause.code, "%s", cause.message);
+    }
     const bool ok = probe->streams > 1 ? repeat_on_streams(bench, algo, probe, pulse, error)
                                        : repeat(bench->witness, algo, probe, pulse, error);
     *outcome = bench->witness->outcome;
-    return ok && (!is_too_slow(algo, probe, outcome) || skip(outcome, "too slow on the emulator"));
+    if (is_too_slow(algo, probe, outcome))
+        sb_skip(&outcome->verdict, "too slow on the emulator");
+    return ok;
 }
 
 static void free_station(sb_station *station) {

@@ -60,7 +60,7 @@ static void begin_step(void *context, bool outside_contract) {
  */
 static sb_probe_outcome carry_out(sb_examiner *examiner, const sb_probe *probe) {
     running_step step = {examiner->worker, examiner->step, seconds_for(examiner, probe)};
-    sb_probe_outcome outcome = {.verdict.status = SB_CASE_SKIPPED};
+    sb_probe_outcome outcome;
     const bool ok = sb_bench_run(examiner->bench, sb_sort_for(examiner, probe)->algo, probe,
                                  (sb_pulse){begin_step, &step}, &outcome, examiner->error);
     const bool crashed = outcome.verdict.flaw == SB_FLAW_CRASH;

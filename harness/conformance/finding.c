@@ -1,7 +1,5 @@
 #include "harness/conformance/finding.h"
 
-#include "base/names.h"
-
 #include <stdlib.h>
 
 /* The axes of a finding as records spell them, with the storage that they point to. */
@@ -12,69 +10,52 @@ typedef struct spelling {
     char *segments; /* owned */
 } spelling;
 
-static bool spell(const sb_finding *finding, spelling *s) {
+static bool spell(const sb_finding *finding, const char *timing, spelling *s) {
     const sb_case *axes = &finding->axes;
-    const sb_target target = finding->algo->target;
     s->bits = sb_format("%u:%u", axes->bits.begin, axes->bits.end);
     s->distribution = sb_distribution_text(axes->distribution);
     s->segments = sb_segments_text(axes->segments);
-    s->axes = (sb_axes){
-        .algo = finding->algo->name,
-        .backend = sb_backend_name(target),
-        .key = sb_key_name(axes->key),
-        .value = sb_value_name(axes->value),
-        .dist = finding->input[0] ? "shrunk" : s->distribution.text,
-        .order = sb_order_name(axes->order),
-        .segments = s->segments,
-        .timing = "none",
-        .bits = axes->bits.used ? s->bits.text : NULL,
-        .float_order = axes->names_float_order ? sb_float_order_name(axes->float_order) : NULL,
-        .n = axes->n,
-        .warp_size = target == SB_ON_EMU64   ? 64
-                     : target == SB_ON_EMU32 ? 32
-                                             : 0,
-    };
+    s->axes = sb_case_axes(axes, finding->algo);
+    s->axes.dist = finding->input[0] ? "shrunk" : s->distribution.text;
+    s->axes.segments = s->segments;
+    s->axes.timing = timing;
+    s->axes.bits = axes->bits.used ? s->bits.text : NULL;
     return s->segments != NULL;
 }
 
 char *sb_finding_text(const sb_finding *finding) {
+    char kind[512] = "";
+    if (finding->kind)
+        snprintf(kind, sizeof kind, "  kind: %s (%s)\n", finding->kind, finding->evidence);
     spelling s;
     char *text = NULL;
-    size_t length = 0;
-    FILE *stream = spell(finding, &s) ? open_memstream(&text, &length) : NULL;
-    if (stream) {
-        s.axes.timing = "cold"; /* the default, which a label leaves out */
-        fprintf(stream, "%s: %s at %s n=%s: %s\n", s.axes.algo,
-                sb_case_status_names[finding->verdict.status], sb_workload_label(&s.axes).text,
-                sb_size_text(s.axes.n).text, finding->verdict.detail);
-        if (finding->kind)
-            fprintf(stream, "  kind: %s (%s)\n", finding->kind, finding->evidence);
-        fprintf(stream, "%s  repeat: %s\n", finding->exhibit, finding->repeat);
-        fclose(stream);
-    }
+    const bool ok = spell(finding, "cold", &s) && /* the default, which a label leaves out */
+                    asprintf(&text, "%s: %s\n%s%s  repeat: %s\n",
+                             sb_trouble_label(&s.axes, finding->verdict.status).text,
+                             finding->verdict.detail, kind, finding->exhibit, finding->repeat) >= 0;
     free(s.segments);
-    return text;
+    return ok ? text : NULL;
+}
+
+/* The caller frees it. Null without memory. */
+static char *write_detail(const sb_finding *finding) {
+    char *detail = NULL;
+    const int length = asprintf(&detail, "%s%s%s" SB_REPEAT_MARK "%s", finding->verdict.detail,
+                                finding->kind ? "; kind: " : "", finding->kind ? finding->kind : "",
+                                finding->repeat);
+    return length < 0 ? NULL : detail;
 }
 
 bool sb_write_finding(sb_writer *writer, const sb_finding *finding, sb_error *error) {
     spelling s;
-    char *detail = NULL;
-    bool ok =
-        spell(finding, &s) && asprintf(&detail, "%s%s%s; repeat: %s", finding->verdict.detail,
-                                       finding->kind ? "; kind: " : "",
-                                       finding->kind ? finding->kind : "", finding->repeat) >= 0;
-    if (ok) {
-        ok = sb_write_case(writer,
-                           &(sb_case_record){.axes = s.axes,
-                                             .status = finding->verdict.status,
-                                             .role = finding->algo->role,
-                                             .not_native = finding->algo->not_native,
-                                             .detail = detail},
-                           error);
-        free(detail);
-    } else {
-        ok = SB_OUT_OF_MEMORY(error);
-    }
+    char *detail = spell(finding, "none", &s) ? write_detail(finding) : NULL;
+    const sb_case_record record = {.axes = s.axes,
+                                   .status = finding->verdict.status,
+                                   .role = finding->algo->role,
+                                   .not_native = finding->algo->not_native,
+                                   .detail = detail};
+    const bool ok = detail ? sb_write_case(writer, &record, error) : SB_OUT_OF_MEMORY(error);
+    free(detail);
     free(s.segments);
     return ok;
 }

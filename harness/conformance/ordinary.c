@@ -20,11 +20,6 @@ uint64_t sb_spread_key(sb_key type, uint64_t index, uint64_t count) {
     return lowest + index * step + sb_value_of_index(index) % step;
 }
 
-static int compare_ranks(const void *a, const void *b) {
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
 bool sb_relabel(const sb_case *axes, void *keys, sb_key_scale *scale, uint64_t *ties,
                 sb_error *error) {
     const sb_ranking ranking =
@@ -34,14 +29,10 @@ bool sb_relabel(const sb_case *axes, void *keys, sb_key_scale *scale, uint64_t *
         return SB_OUT_OF_MEMORY(error);
     for (uint64_t i = 0; i < axes->n; i++)
         ranks[i] = sb_rank(&ranking, sb_load_bits(keys, ranking.bytes, i));
-    qsort(ranks, axes->n, sizeof *ranks, compare_ranks);
-    uint64_t distinct = 0;
-    for (uint64_t i = 0; i < axes->n; i++)
-        if (i == 0 || ranks[i] != ranks[distinct - 1])
-            ranks[distinct++] = ranks[i];
+    const size_t distinct = sb_sort_distinct(ranks, axes->n);
     for (uint64_t i = 0; i < axes->n; i++) {
         const uint64_t rank = sb_rank(&ranking, sb_load_bits(keys, ranking.bytes, i));
-        const uint64_t *found = bsearch(&rank, ranks, distinct, sizeof *ranks, compare_ranks);
+        const uint64_t *found = bsearch(&rank, ranks, distinct, sizeof *ranks, sb_compare_numbers);
         sb_store_bits(keys, ranking.bytes, i,
                       scale(axes->key, (uint64_t)(found - ranks), distinct));
     }

@@ -1,5 +1,6 @@
 #include "harness/conformance/report.h"
 
+#include "base/paths.h"
 #include "harness/build.h"
 #include "harness/conformance/finding.h"
 #include "harness/conformance/parts.h"
@@ -7,14 +8,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool sb_check_report_open(sb_check_report *report, const sb_check_request *request,
                           sb_error *error) {
     const char *records = request->records_path, *junit = request->junit_path;
-    const bool stdout_is_taken =
-        (records && strcmp(records, "-") == 0) || (junit && strcmp(junit, "-") == 0);
+    const bool stdout_is_taken = sb_is_standard_stream(records) || sb_is_standard_stream(junit);
     *report = (sb_check_report){.request = request,
                                 .screen = stdout_is_taken ? stderr : stdout,
                                 .shows_progress = isatty(STDERR_FILENO)};
@@ -52,10 +51,6 @@ static bool take_opening(sb_check_report *report, const sb_opening *opening, sb_
     return !report->request->records_path || sb_write_run(&report->records, &run, error);
 }
 
-static bool counts_as_failure(const sb_check_report *report, sb_case_status status) {
-    return sb_case_failed(status) || (status == SB_CASE_UNDEFINED && report->request->strict);
-}
-
 static bool take_finding(sb_check_report *report, const sb_finding *finding, sb_error *error) {
     free(report->part_finding);
     report->part_finding = sb_finding_text(finding);
@@ -80,10 +75,10 @@ static bool add_remark(sb_sort_summary *sort, const sb_part_tally *tally, sb_err
 }
 
 static void add_test(const sb_check_report *report, const sb_part_tally *tally) {
-    const sb_junit_outcome outcome = counts_as_failure(report, report->part_status)
-                                         ? SB_JUNIT_FAILED
-                                     : tally->cases ? SB_JUNIT_PASSED
-                                                    : SB_JUNIT_SKIPPED;
+    const sb_junit_outcome outcome =
+        sb_counts_as_failure(report->part_status, report->request->strict) ? SB_JUNIT_FAILED
+        : tally->cases                                                     ? SB_JUNIT_PASSED
+                                                                           : SB_JUNIT_SKIPPED;
     if (tally->cases + tally->skipped > 0)
         sb_junit_add(report->junit,
                      &(sb_junit_test){
@@ -142,7 +137,7 @@ static sb_exit conclude(const sb_check_report *report, sb_error *error) {
     const size_t passed = report->sorts[SB_CASE_OK], skipped = report->sorts[SB_CASE_SKIPPED];
     size_t failed = 0;
     for (sb_case_status status = SB_CASE_OK; status < SB_CASE_STATUS_COUNT; status++)
-        failed += counts_as_failure(report, status) ? report->sorts[status] : 0;
+        failed += sb_counts_as_failure(status, report->request->strict) ? report->sorts[status] : 0;
     if (passed + failed == 0) {
         sb_set_error(error, SB_EXIT_USAGE,
                      "no case could run: compare the options with `sortbench list algos`");

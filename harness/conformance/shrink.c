@@ -121,7 +121,7 @@ static void isolate_range(shrinker *s) {
     for (uint64_t i = 0; i < sb_range_count(&segments, probe.axes.n); i++) {
         const sb_range range = sb_range_at(&segments, probe.axes.n, i);
         if (position == SB_NOWHERE ? range.end - range.begin > chosen.end - chosen.begin
-                                   : range.begin <= position && position < range.end)
+                                   : sb_range_holds(range, position))
             chosen = range;
     }
     sb_free_segments(&segments);

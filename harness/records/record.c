@@ -1,5 +1,7 @@
 #include "harness/records/record.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -70,5 +72,12 @@ sb_label sb_case_label(const sb_axes *axes) {
         add_word(&label, " on ", axes->backend, "cuda");
     if (axes->warp_size)
         sb_extend_label(&label, "/%" PRIu64, axes->warp_size);
+    return label;
+}
+
+sb_label sb_trouble_label(const sb_axes *axes, sb_case_status status) {
+    sb_label label = {""};
+    sb_extend_label(&label, "%s: %s at %s n=%s", axes->algo, sb_case_status_names[status],
+                    sb_workload_label(axes).text, sb_size_text(axes->n).text);
     return label;
 }

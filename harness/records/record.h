@@ -53,6 +53,9 @@ typedef enum sb_case_status {
     SB_CASE_STATUS_COUNT,
 } sb_case_status;
 
+/* Joins the cause of a failure and the command that repeats it, in a record's detail. */
+#define SB_REPEAT_MARK "; repeat: "
+
 typedef struct sb_case_record {
     sb_axes axes;
     const sb_run_record *run; /* set by the reader; the writer ignores it */
@@ -76,6 +79,10 @@ extern const char *const sb_role_names[SB_FLOOR + 1];
 
 static inline bool sb_case_failed(sb_case_status status) {
     return status == SB_CASE_WRONG || status == SB_CASE_CRASHED || status == SB_CASE_TIMEOUT;
+}
+
+static inline bool sb_counts_as_failure(sb_case_status status, bool strict) {
+    return sb_case_failed(status) || (strict && status == SB_CASE_UNDEFINED);
 }
 
 static inline bool sb_case_is_timed(const sb_case_record *record) {
@@ -108,5 +115,8 @@ sb_label sb_workload_label(const sb_axes *axes);
 
 /* "radix f32/u32 specials n=33", and the backend unless it is cuda or cpu. */
 sb_label sb_case_label(const sb_axes *axes);
+
+/* "radix: wrong at f32/u32 specials n=2^20". */
+sb_label sb_trouble_label(const sb_axes *axes, sb_case_status status);
 
 #endif

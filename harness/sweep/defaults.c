@@ -1,7 +1,5 @@
 #include "harness/sweep/defaults.h"
 
-#include "datasets/npy.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -162,20 +162,11 @@ sb_case sb_input_case(const sb_input *input) {
 
 sb_axes sb_input_axes(const sb_input *input, const sb_algo *algo) {
     const sb_workload *workload = input->workload;
-    const sb_case *axes = &workload->axes;
-    const uint64_t lanes = algo->target == SB_ON_EMU64 ? 64 : 32;
-    return (sb_axes){
-        .algo = algo->name,
-        .backend = sb_backend_name(algo->target),
-        .key = sb_key_name(axes->key),
-        .value = sb_value_name(axes->value),
-        .dist = workload->given ? workload->given_name : workload->distribution_name.text,
-        .order = sb_order_name(axes->order),
-        .segments = workload->segments_name,
-        .timing = sb_timing_names[workload->timing],
-        .bits = axes->bits.used ? workload->bits_name.text : NULL,
-        .float_order = axes->names_float_order ? sb_float_order_name(axes->float_order) : NULL,
-        .n = input->n,
-        .warp_size = sb_target_is_emulator(algo->target) ? lanes : 0,
-    };
+    const sb_case axes = sb_input_case(input);
+    sb_axes spelled = sb_case_axes(&axes, algo);
+    spelled.dist = workload->given ? workload->given_name : workload->distribution_name.text;
+    spelled.segments = workload->segments_name;
+    spelled.timing = sb_timing_names[workload->timing];
+    spelled.bits = axes.bits.used ? workload->bits_name.text : NULL;
+    return spelled;
 }

@@ -67,9 +67,8 @@ static _Noreturn void abandon(const runner *r, const char *detail) {
 static bool lacks(uint64_t needed, uint64_t room, const char *where, sb_result *result) {
     if (needed <= room)
         return false;
-    snprintf(result->verdict.detail, sizeof result->verdict.detail,
-             "needs %s of %s memory (%" PRIu64 " bytes), and %s is free",
-             sb_bytes_text(needed).text, where, needed, sb_bytes_text(room).text);
+    sb_skip(&result->verdict, "needs %s of %s memory (%" PRIu64 " bytes), and %s is free",
+            sb_bytes_text(needed).text, where, needed, sb_bytes_text(room).text);
     return true;
 }
 
@@ -77,7 +76,7 @@ static bool is_skipped(const runner *r, sb_result *result) {
     sb_reason reason;
     const char *exclusion = sb_plan_exclusion(r->plan, result->index, &reason);
     if (exclusion) {
-        snprintf(result->verdict.detail, sizeof result->verdict.detail, "%s", exclusion);
+        sb_skip(&result->verdict, "%s", exclusion);
         return true;
     }
     const sb_input *input = sb_plan_input(r->plan, result->index);
@@ -97,6 +96,8 @@ static void unload_input(runner *r) {
 }
 
 static bool load_input(runner *r, const sb_input *input, sb_error *error) {
+    if (r->loaded)
+        return true;
     const sb_case axes = sb_input_case(input);
     const sb_keys *given = input->workload->given;
     if (!given &&
@@ -130,10 +131,8 @@ static bool check_as_timed(runner *r, sb_result *result, sb_error *error) {
     const sb_algo *algo = sb_plan_sort(r->plan, result->index)->algo;
     const sb_timing timing = sb_plan_input(r->plan, result->index)->workload->timing;
     if (is_excused(r, result->index) && sb_plan_seems_fatal(r->plan, result->index)) {
-        result->verdict = (sb_verdict){
-            .status = SB_CASE_SKIPPED,
-            .detail =
-                "NaN, which is outside its contract, has crashed it; name the size to run it"};
+        sb_skip(&result->verdict,
+                "NaN, which is outside its contract, has crashed it; name the size to run it");
         return true;
     }
     if (!check(r, algo, result, error))
@@ -166,9 +165,7 @@ static bool check_case(runner *r, size_t index, sb_error *error) {
     sb_worker_begin(r->worker, index, sb_plan_time_limit(r->plan, index));
     const bool skipped = is_skipped(r, &result); /* this asks the sort for its scratch */
     sb_worker_end(r->worker);
-    if (skipped)
-        result.verdict.status = SB_CASE_SKIPPED;
-    else if (!(r->loaded || load_input(r, input, error)) || !check_as_timed(r, &result, error))
+    if (!skipped && !(load_input(r, input, error) && check_as_timed(r, &result, error)))
         return false;
 
     if (result.verdict.status == SB_CASE_OK && input->workload->timing != SB_TIMING_NONE &&

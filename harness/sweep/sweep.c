@@ -1,5 +1,6 @@
 #include "harness/sweep/sweep.h"
 
+#include "base/paths.h"
 #include "harness/device/clock.h"
 #include "harness/sweep/journal.h"
 #include "harness/sweep/progress.h"
@@ -187,7 +188,7 @@ static bool lose(void *context, const sb_loss *loss, sb_error *error) {
 
 static void print_summary(const sweep *s) {
     const sb_request *request = s->plan.request;
-    const bool records_on_stdout = strcmp(s->journal.path, "-") == 0;
+    const bool records_on_stdout = sb_is_standard_stream(s->journal.path);
     FILE *stream = records_on_stdout || request->quiet ? stderr : stdout;
     sb_print_failures(stream, &s->tally, request->strict);
     if (request->quiet)
@@ -220,7 +221,7 @@ static void print_interruption(const sweep *s) {
     fputc('\n', stderr);
     sb_print_failures(stderr, &s->tally, s->plan.request->strict);
     sb_print_counts(stderr, &s->tally);
-    if (strcmp(s->journal.path, "-") != 0) {
+    if (!sb_is_standard_stream(s->journal.path)) {
         fputs("Interrupted. To carry on, run the same sweep with --resume --out ", stderr);
         sb_print_shell_word(stderr, s->journal.path);
         fputc('\n', stderr);

@@ -1,7 +1,5 @@
 #include "harness/sweep/tally.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +13,7 @@ bool sb_tally_open(sb_tally *tally, size_t sort_count, sb_error *error) {
 
 void sb_tally_free(sb_tally *tally) {
     for (size_t sort = 0; sort < tally->sort_count; sort++)
-        for (int status = 0; status < SB_CASE_STATUS_COUNT; status++)
+        for (sb_case_status status = 0; status < SB_CASE_STATUS_COUNT; status++)
             free(tally->troubles[sort][status].first);
     free(tally->troubles);
 }
@@ -26,11 +24,9 @@ static char *describe(const sb_case_record *record) {
     const char *mark = strstr(detail, SB_REPEAT_MARK);
     const int cause_length = (int)(mark ? (size_t)(mark - detail) : strlen(detail));
     char *text = NULL;
-    const int length =
-        asprintf(&text, "%s: %s at %s n=%s: %.*s%s%s", record->axes.algo,
-                 sb_case_status_names[record->status], sb_workload_label(&record->axes).text,
-                 sb_size_text(record->axes.n).text, cause_length, detail,
-                 mark ? "\n  repeat: " : "", mark ? mark + strlen(SB_REPEAT_MARK) : "");
+    const int length = asprintf(
+        &text, "%s: %.*s%s%s", sb_trouble_label(&record->axes, record->status).text, cause_length,
+        detail, mark ? "\n  repeat: " : "", mark ? mark + strlen(SB_REPEAT_MARK) : "");
     return length < 0 ? NULL : text;
 }
 
@@ -56,20 +52,16 @@ bool sb_tally_add(sb_tally *tally, size_t sort, const sb_case_record *record, bo
     return trouble->first || SB_OUT_OF_MEMORY(error);
 }
 
-static bool is_failure(int status, bool strict) {
-    return sb_case_failed((sb_case_status)status) || (strict && status == SB_CASE_UNDEFINED);
-}
-
 size_t sb_tally_failures(const sb_tally *tally, bool strict) {
     size_t failures = 0;
-    for (int status = 0; status < SB_CASE_STATUS_COUNT; status++)
-        failures += is_failure(status, strict) ? tally->counts[status] : 0;
+    for (sb_case_status status = 0; status < SB_CASE_STATUS_COUNT; status++)
+        failures += sb_counts_as_failure(status, strict) ? tally->counts[status] : 0;
     return failures;
 }
 
 size_t sb_tally_total(const sb_tally *tally) {
     size_t total = 0;
-    for (int status = 0; status < SB_CASE_STATUS_COUNT; status++)
+    for (sb_case_status status = 0; status < SB_CASE_STATUS_COUNT; status++)
         total += tally->counts[status];
     return total;
 }
@@ -78,9 +70,9 @@ static void print_troubles(FILE *stream, const sb_tally *tally, bool strict, boo
     size_t shown = 0;
     size_t hidden = 0;
     for (size_t sort = 0; sort < tally->sort_count; sort++) {
-        for (int status = 0; status < SB_CASE_STATUS_COUNT; status++) {
+        for (sb_case_status status = 0; status < SB_CASE_STATUS_COUNT; status++) {
             const sb_trouble *trouble = &tally->troubles[sort][status];
-            if (trouble->count == 0 || is_failure(status, strict) != failures)
+            if (trouble->count == 0 || sb_counts_as_failure(status, strict) != failures)
                 continue;
             if (shown++ >= MOST_SHOWN) {
                 hidden += trouble->count;
@@ -106,7 +98,7 @@ void sb_print_other_troubles(FILE *stream, const sb_tally *tally, bool strict) {
 void sb_print_counts(FILE *stream, const sb_tally *tally) {
     const size_t total = sb_tally_total(tally);
     fprintf(stream, "%zu case%s: %zu ok", total, total == 1 ? "" : "s", tally->counts[SB_CASE_OK]);
-    for (int status = SB_CASE_WRONG; status < SB_CASE_STATUS_COUNT; status++)
+    for (sb_case_status status = SB_CASE_WRONG; status < SB_CASE_STATUS_COUNT; status++)
         if (tally->counts[status] || status == SB_CASE_WRONG)
             fprintf(stream, ", %zu %s", tally->counts[status], sb_case_status_names[status]);
     fputc('\n', stream);

@@ -7,9 +7,6 @@
 
 #include <stdio.h>
 
-/* Joins the cause of a failure and the command that repeats it, in a record's detail. */
-#define SB_REPEAT_MARK "; repeat: "
-
 typedef struct sb_trouble {
     char *first; /* owned */
     size_t count;

@@ -28,6 +28,20 @@ sb_problem sb_case_shape(const sb_case *axes, const sb_algo *algo) {
     };
 }
 
+sb_axes sb_case_axes(const sb_case *axes, const sb_algo *algo) {
+    const uint64_t lanes = algo->target == SB_ON_EMU64 ? 64 : 32;
+    return (sb_axes){
+        .algo = algo->name,
+        .backend = sb_backend_name(algo->target),
+        .key = sb_key_name(axes->key),
+        .value = sb_value_name(axes->value),
+        .order = sb_order_name(axes->order),
+        .float_order = axes->names_float_order ? sb_float_order_name(axes->float_order) : NULL,
+        .n = axes->n,
+        .warp_size = sb_target_is_emulator(algo->target) ? lanes : 0,
+    };
+}
+
 static void print_option(FILE *stream, const char *name, const char *value) {
     fprintf(stream, " --%s ", name);
     sb_print_shell_word(stream, value);

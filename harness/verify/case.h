@@ -7,6 +7,7 @@
 #include "datasets/segments.h"
 #include "harness/catalog/catalog.h"
 #include "harness/device/device.h"
+#include "harness/records/record.h"
 
 typedef struct sb_case {
     sb_key key;
@@ -26,6 +27,9 @@ sb_float_order sb_held_float_order(const sb_case *axes, const sb_algo *algo);
 
 /* The case's problem without buffers or a segment count: enough for sb_refusal(). */
 sb_problem sb_case_shape(const sb_case *axes, const sb_algo *algo);
+
+/* The axes that have fixed names. The caller adds `dist`, `segments`, `timing` and `bits`. */
+sb_axes sb_case_axes(const sb_case *axes, const sb_algo *algo);
 
 /* Writes "PROGRAM --algo ..." with no newline. `program` is "sortbench" or "sortbench check". */
 void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, const sb_case *axes,

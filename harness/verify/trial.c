@@ -68,12 +68,6 @@ static size_t scratch_for(const sb_algo *algo, const sb_problem *problem) {
     return algo->scratch_bytes ? algo->scratch_bytes(problem) : 0;
 }
 
-static bool skip(sb_verdict *verdict, const char *reason) {
-    verdict->status = SB_CASE_SKIPPED;
-    snprintf(verdict->detail, sizeof verdict->detail, "%s", reason);
-    return true;
-}
-
 static void judge_status(const sb_device *device, sb_status status, bool short_of_scratch,
                          sb_verdict *verdict) {
     static const char *const names[] = {"SB_OK", "SB_INVALID", "SB_UNSUPPORTED",
@@ -84,9 +78,9 @@ static void judge_status(const sb_device *device, sb_status status, bool short_o
         sb_convict(verdict, fault && strstr(fault, "deadlock") ? SB_FLAW_HANG : SB_FLAW_CRASH,
                    SB_NOWHERE, "%s", fault ? fault : "it returned SB_DEVICE_ERROR");
     else if (status == SB_UNSUPPORTED)
-        skip(verdict, "declines this problem, though its descriptor takes it");
+        sb_skip(verdict, "declines this problem, though its descriptor takes it");
     else if (status == SB_SHORT_SCRATCH && short_of_scratch)
-        skip(verdict, "refuses too little scratch, as it must");
+        sb_skip(verdict, "refuses too little scratch, as it must");
     else if (status != SB_OK)
         sb_convict(verdict, SB_FLAW_STATUS, SB_NOWHERE, "it returned %s for a sound problem", name);
     else if (fault)
@@ -124,10 +118,13 @@ bool sb_trial_run(sb_trial *trial, const sb_algo *algo, const sb_conditions *con
 
     sb_problem problem = shape_for(trial, algo);
     sb_reason reason;
-    if (sb_refusal(algo, &problem, trial->longest_range, &reason))
-        return skip(verdict, reason.text);
-    if (problem.value == SB_VALUE_U32 && problem.count > UINT64_C(1) << 32)
-        return skip(verdict, "u32 values cannot tell more than 2^32 keys apart; use u64");
+    const char *refusal = sb_refusal(algo, &problem, trial->longest_range, &reason);
+    if (!refusal && problem.value == SB_VALUE_U32 && problem.count > UINT64_C(1) << 32)
+        refusal = "u32 values cannot tell more than 2^32 keys apart; use u64";
+    if (refusal) {
+        sb_skip(verdict, "%s", refusal);
+        return true;
+    }
     problem.scratch_bytes = scratch_for(algo, &problem);
     if (conditions->scratch == SB_SCRATCH_SHORT)
         problem.scratch_bytes /= 2;

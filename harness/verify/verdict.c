@@ -15,6 +15,14 @@ void sb_convict(sb_verdict *verdict, sb_flaw flaw, uint64_t position, const char
     va_end(arguments);
 }
 
+void sb_skip(sb_verdict *verdict, const char *format, ...) {
+    *verdict = (sb_verdict){.status = SB_CASE_SKIPPED};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(verdict->detail, sizeof verdict->detail, format, arguments);
+    va_end(arguments);
+}
+
 void sb_excuse(sb_verdict *verdict) {
     const sb_verdict found = *verdict;
     verdict->status = SB_CASE_UNDEFINED;

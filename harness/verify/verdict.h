@@ -31,6 +31,9 @@ typedef struct sb_verdict {
 __attribute__((format(printf, 4, 5))) void sb_convict(sb_verdict *verdict, sb_flaw flaw,
                                                       uint64_t position, const char *format, ...);
 
+/* Replaces the verdict with `skipped`, for the reason given. */
+__attribute__((format(printf, 2, 3))) void sb_skip(sb_verdict *verdict, const char *format, ...);
+
 /* Turns the verdict on input with a NaN, for a sort that compares with <, into `undefined`. */
 void sb_excuse(sb_verdict *verdict);
 

@@ -1,16 +1,16 @@
 #include "harness/analysis/crossover/contest.h"
 
+#include "datasets/segments.h"
 #include "harness/analysis/estimate.h"
 
 #include <stdlib.h>
 
 /* The form of segments such as rows:32; null for those that have no length. */
 static const char *form_of(const char *segments) {
-    static const char *const forms[] = {"rows", "fixed", "lognormal", "pareto", "gaps"};
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
-        const size_t length = strlen(forms[i]);
-        if (strncmp(segments, forms[i], length) == 0 && segments[length] == ':')
-            return forms[i];
+    for (sb_segment_form form = SB_FORM_ROWS; form < SB_FORM_FILE; form++) {
+        const char *name = sb_segment_form_name(form);
+        if (strncmp(segments, name, strlen(name)) == 0 && segments[strlen(name)] == ':')
+            return name;
     }
     return NULL;
 }
@@ -87,19 +87,6 @@ static void add_curve(builder *build, sb_repeats records) {
         *build->next_curve++ = curve;
 }
 
-static int compare_sizes(const void *a, const void *b) {
-    return SB_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-size_t sb_distinct_sizes(uint64_t *sizes, size_t count) {
-    qsort(sizes, count, sizeof *sizes, compare_sizes);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (kept == 0 || sizes[i] != sizes[kept - 1])
-            sizes[kept++] = sizes[i];
-    return kept;
-}
-
 static void sideline_host_sorts(sb_curve *curves, const sb_curve *end) {
     size_t on_gpu = 0;
     for (const sb_curve *curve = curves; curve < end; curve++)
@@ -124,7 +111,7 @@ static sb_contest make_contest(builder *build, sb_repeats records) {
             if (curve->points[i].ns > 0)
                 build->next_size[timed++] = curve->points[i].size;
     contest.curve_count = (size_t)(build->next_curve - contest.curves);
-    contest.size_count = sb_distinct_sizes(build->next_size, timed);
+    contest.size_count = sb_sort_distinct(build->next_size, timed);
     build->next_size += contest.size_count;
     return contest;
 }

@@ -58,7 +58,4 @@ static inline const char *sb_curve_name(const sb_curve *curve) {
 /* Whether any of them has more than one size. */
 bool sb_has_curves(const sb_contests *contests);
 
-/* Sorts `sizes`, drops repeats, and returns how many are left. */
-size_t sb_distinct_sizes(uint64_t *sizes, size_t count);
-
 #endif

@@ -39,7 +39,7 @@ static void gather(group *all, const sb_contests *contests) {
         memcpy(all->lengths + all->length_count, each->sizes, each->size_count * sizeof(uint64_t));
         all->length_count += each->size_count;
     }
-    all->length_count = sb_distinct_sizes(all->lengths, all->length_count);
+    all->length_count = sb_sort_distinct(all->lengths, all->length_count);
 }
 
 /* Infinite if the algorithm has no time there; 0 if none has. */
