@@ -42,6 +42,13 @@ bool sb_add_axis_names(sb_name_set *set, const sb_records *records, size_t axis,
     return ok;
 }
 
+const char *sb_other_device(const sb_records *records) {
+    for (size_t i = 1; i < records->run_count; i++)
+        if (strcmp(records->runs[i]->device, records->runs[0]->device) != 0)
+            return records->runs[i]->device;
+    return NULL;
+}
+
 static bool pick(const sb_name_set *known, const char *pattern, sb_name_set *picked,
                  sb_error *error) {
     bool found = false;

@@ -24,6 +24,9 @@ static inline const char *sb_axis_text(const sb_axes *axes, size_t axis) {
 /* Adds the values that one axis takes. */
 bool sb_add_axis_names(sb_name_set *set, const sb_records *records, size_t axis, sb_error *error);
 
+/* A device other than the first run's, or null. */
+const char *sb_other_device(const sb_records *records);
+
 typedef struct sb_selection {
     char *const *paths;
     size_t path_count;

@@ -1,9 +1,7 @@
+/* Works out the types and the sample lengths that a sort is to be tried on. */
 #include "harness/conformance/agenda.h"
 
-#include "algos/refusal.h"
-
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* Narrows `set` to the members of a list of enumerators, unless the list is empty. */
 #define NARROW(set, list, count)                                                                   \
@@ -82,6 +80,17 @@ static void choose_samples(sb_agenda *agenda) {
         add_sample(agenda, reach - (reach > 2));
 }
 
+static void take_sizes(sb_agenda *agenda, const sb_sizes *sizes) {
+    const uint64_t slow_above = agenda->algo->slow_above;
+    for (size_t i = 0; i < sizes->count; i++) {
+        const sb_size size = sizes->items[i];
+        if (size.named || !slow_above || size.count <= slow_above)
+            add_sample(agenda, size.count);
+        if (size.named && size.count > agenda->every_width)
+            agenda->every_width = size.count;
+    }
+}
+
 bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
     const sb_check_request *request = examiner->request;
     const sb_sizes *sizes = &request->axes->sizes;
@@ -100,13 +109,7 @@ bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
     choose_axes(agenda, request->input);
     if (request->input)
         add_sample(agenda, request->input->count);
-    for (size_t i = 0; i < sizes->count; i++)
-        if (sizes->items[i].named || !agenda->algo->slow_above ||
-            sizes->items[i].count <= agenda->algo->slow_above)
-            add_sample(agenda, sizes->items[i].count);
-    for (size_t i = 0; i < sizes->count; i++)
-        if (sizes->items[i].named && sizes->items[i].count > agenda->every_width)
-            agenda->every_width = sizes->items[i].count;
+    take_sizes(agenda, sizes);
     if (!agenda->sizes_given)
         choose_samples(agenda);
     return true;
@@ -124,92 +127,4 @@ void sb_agenda_begin_part(sb_agenda *agenda, size_t part) {
 void sb_agenda_close(sb_agenda *agenda) {
     free(agenda->samples);
     free(agenda->tried);
-}
-
-/* The keys of a file stay the same whatever is drawn, so most of its probes are alike. */
-static bool is_new(sb_agenda *agenda, const sb_probe *probe) {
-    const sb_case *axes = &probe->axes;
-    const sb_conditions *conditions = &probe->conditions;
-    const uint64_t traits[] = {axes->value,
-                               axes->order,
-                               axes->float_order,
-                               axes->bits.begin,
-                               axes->bits.end,
-                               axes->segments.form,
-                               axes->segments.length,
-                               (uintptr_t)axes->segments.path,
-                               conditions->input_shift,
-                               conditions->output_shift,
-                               conditions->scratch,
-                               probe->on_twin,
-                               probe->runs,
-                               probe->streams};
-    const uint64_t hash = XXH3_64bits(traits, sizeof traits);
-    for (size_t i = 0; i < agenda->tried_count; i++)
-        if (agenda->tried[i] == hash)
-            return false;
-    uint64_t *grown = reallocarray(agenda->tried, agenda->tried_count + 1, sizeof *grown);
-    if (!grown)
-        return sb_examiner_did(agenda->examiner, SB_OUT_OF_MEMORY(agenda->examiner->error));
-    agenda->tried = grown;
-    agenda->tried[agenda->tried_count++] = hash;
-    return true;
-}
-
-/* Parts set axes one by one; this makes them agree with each other and with the user. */
-static bool settle(sb_agenda *agenda, sb_probe *probe) {
-    sb_case *axes = &probe->axes;
-    const sb_keys *input = agenda->examiner->request->input;
-    if (input)
-        probe->keys = input->data;
-    if (agenda->given->bits_count)
-        axes->bits = agenda->given->bits[sb_roll(agenda, agenda->given->bits_count)];
-    axes->names_float_order = sb_key_is_float(axes->key);
-    if (!axes->names_float_order)
-        axes->float_order = SB_TOTAL;
-    probe->without_nans = axes->float_order == SB_LESS && !agenda->allows_nans;
-
-    const sb_problem shape = sb_case_shape(axes, agenda->algo);
-    const uint64_t known_length = axes->segments.form == SB_FORM_FIXED ? axes->segments.length : 0;
-    sb_reason reason;
-    sb_error misfit;
-    return sb_check_bits(axes->bits, axes->key, &misfit) &&
-           !sb_refusal(agenda->algo, &shape, known_length < axes->n ? known_length : 0, &reason) &&
-           (!input || is_new(agenda, probe));
-}
-
-/* Outside the contract, a sort is not worth pressing once it has done worse than misorder. */
-static void weigh(sb_agenda *agenda, const sb_probe *probe, const sb_probe_outcome *outcome) {
-    const bool mild =
-        outcome->verdict.status == SB_CASE_UNDEFINED && outcome->verdict.flaw >= SB_FLAW_UNSORTED;
-    if (!mild || !sb_is_flawed(&agenda->outcome)) {
-        agenda->culprit = *probe;
-        agenda->outcome = *outcome;
-    }
-    agenda->stopped = !mild;
-}
-
-void sb_insist(sb_agenda *agenda, sb_probe probe) {
-    if (agenda->stopped || !settle(agenda, &probe))
-        return;
-    const sb_probe_outcome outcome = sb_attempt(agenda->examiner, &probe);
-    sb_part_tally *tally = &agenda->tally;
-    const bool must_refuse = probe.conditions.scratch == SB_SCRATCH_SHORT;
-    if (outcome.verdict.status == SB_CASE_SKIPPED && !must_refuse) {
-        if (tally->skipped++ == 0)
-            snprintf(tally->remark, sizeof tally->remark, "%s", outcome.verdict.detail);
-    } else {
-        tally->cases++;
-        tally->runs += sb_is_flawed(&outcome) ? 1 : (uint64_t)probe.runs * probe.streams;
-    }
-    if (sb_is_flawed(&outcome))
-        weigh(agenda, &probe, &outcome);
-    agenda->stopped |= agenda->examiner->failed;
-}
-
-void sb_offer(sb_agenda *agenda, sb_probe probe) {
-    const sb_effort *effort = agenda->effort;
-    if (agenda->examiner->request->input ||
-        (sb_roll(agenda, probe.axes.n) < effort->cheap && sb_roll(agenda, effort->thinning) == 0))
-        sb_insist(agenda, probe);
 }

@@ -1,6 +1,5 @@
 /* What the parts of the suite build their probes from: the cases that a sort declares and the user
- * allows, a seeded way to draw among them, and the gate through which each probe reaches the sort.
- */
+ * allows, a seeded way to draw among them, and the way by which each probe reaches the sort. */
 #ifndef SB_HARNESS_CONFORMANCE_AGENDA_H
 #define SB_HARNESS_CONFORMANCE_AGENDA_H
 

@@ -1,40 +1,12 @@
 #include "harness/conformance/examiner.h"
 
-#include <stdlib.h>
+#include "harness/isolation/blame.h"
 
 /* The limit grows with the input: making and judging it count, and the emulator is slow. */
 static double seconds_for(const sb_examiner *examiner, const sb_probe *probe) {
     const bool emulated = sb_target_is_emulator(sb_sort_for(examiner, probe)->algo->target);
     const uint64_t extra = probe->axes.n / (emulated ? 500 : 10000000);
     return examiner->timeout > 0 ? examiner->timeout + (double)extra : 0;
-}
-
-bool sb_history_add(sb_history *history, const sb_history_entry *entry, sb_error *error) {
-    if (history->count > 0 && history->entries[history->count - 1].step == entry->step)
-        history->count--; /* the worker died after it had answered */
-    sb_history_entry *grown = reallocarray(history->entries, history->count + 1, sizeof *grown);
-    if (!grown)
-        return SB_OUT_OF_MEMORY(error);
-    history->entries = grown;
-    history->entries[history->count++] = *entry;
-    history->steps = entry->step + 1;
-    return true;
-}
-
-/* The supervisor knows a step by twice its number, plus one if its input is outside the contract.
- */
-bool sb_history_add_loss(sb_history *history, const sb_loss *loss, sb_error *error) {
-    sb_history_entry entry = {.step = loss->step / 2, .outcome.lost = true};
-    sb_convict(&entry.outcome.verdict, loss->timed_out ? SB_FLAW_HANG : SB_FLAW_CRASH, SB_NOWHERE,
-               "%.350s", loss->detail);
-    if (loss->step % 2)
-        sb_excuse(&entry.outcome.verdict);
-    return sb_history_add(history, &entry, error);
-}
-
-void sb_history_clear(sb_history *history) {
-    free(history->entries);
-    *history = (sb_history){0};
 }
 
 static sb_probe_outcome replay(sb_examiner *examiner) {
@@ -53,11 +25,10 @@ typedef struct running_step {
 
 static void begin_step(void *context, bool outside_contract) {
     const running_step *step = context;
-    sb_worker_begin(step->worker, 2 * step->number + outside_contract, step->seconds);
+    sb_begin_attempt(step->worker, step->number, outside_contract, step->seconds);
 }
 
-/* The step stays open afterwards: a sort that has spoilt the heap may bring the worker down late.
- */
+/* The step stays open, since a sort that has spoilt the heap may bring the worker down late. */
 static sb_probe_outcome carry_out(sb_examiner *examiner, const sb_probe *probe) {
     running_step step = {examiner->worker, examiner->step, seconds_for(examiner, probe)};
     sb_probe_outcome outcome;

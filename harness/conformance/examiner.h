@@ -10,18 +10,6 @@
 #include "harness/conformance/bench.h"
 #include "harness/conformance/effort.h"
 #include "harness/conformance/messages.h"
-#include "harness/isolation/supervisor.h"
-
-typedef struct sb_history {
-    sb_history_entry *entries; /* owned; in order; the steps that are missing were ok */
-    size_t count;
-    uint64_t steps;
-} sb_history;
-
-/* In the supervisor. */
-bool sb_history_add(sb_history *history, const sb_history_entry *entry, sb_error *error);
-bool sb_history_add_loss(sb_history *history, const sb_loss *loss, sb_error *error);
-void sb_history_clear(sb_history *history);
 
 typedef struct sb_examiner {
     const sb_check_request *request;

@@ -5,8 +5,6 @@
 #include "harness/verify/table.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 enum { RERUNS = 8, HANG_SECONDS = 2 };

@@ -2,12 +2,7 @@
 #ifndef SB_HARNESS_CONFORMANCE_MESSAGES_H
 #define SB_HARNESS_CONFORMANCE_MESSAGES_H
 
-#include "harness/conformance/probe.h"
-
-typedef struct sb_history_entry {
-    uint64_t step;
-    sb_probe_outcome outcome;
-} sb_history_entry;
+#include "harness/conformance/history.h"
 
 typedef struct sb_opening {
     sb_device_info device;

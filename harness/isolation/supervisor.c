@@ -34,10 +34,10 @@ static bool system_failure(const char *action, sb_error *error) {
     return SB_FAIL(error, SB_EXIT_MACHINE, "cannot %s: %s", action, strerror(errno));
 }
 
-static bool start(watch *w, sb_error *error) {
+static bool start(watch *w) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return system_failure("make a pipe", error);
+        return system_failure("make a pipe", w->error);
     *w->worker = (sb_worker){.pipe = ends[1]};
     w->pipe = ends[0];
 
@@ -50,7 +50,7 @@ static bool start(watch *w, sb_error *error) {
         close(ends[0]);
         sb_worker_main(w->job, w->worker, supervisor);
     }
-    const bool started = w->pid > 0 || system_failure("start a worker", error);
+    const bool started = w->pid > 0 || system_failure("start a worker", w->error);
     close(ends[1]);
     if (!started)
         close(ends[0]);
@@ -95,13 +95,13 @@ static bool read_all(watch *w, void *data, size_t bytes) {
     return true;
 }
 
-static bool relay_messages(watch *w, sb_error *error) {
+static bool relay_messages(watch *w) {
     for (size_t bytes = 0; read_all(w, &bytes, sizeof bytes);) {
         void *message = malloc(bytes ? bytes : 1);
         if (!message)
-            return SB_OUT_OF_MEMORY(error);
+            return SB_OUT_OF_MEMORY(w->error);
         if (read_all(w, message, bytes))
-            w->stopped = !w->job->receive(w->job->context, message, bytes, error);
+            w->stopped = !w->job->receive(w->job->context, message, bytes, w->error);
         free(message);
     }
     return !w->stopped;
@@ -136,12 +136,12 @@ static sb_loss describe_loss(const watch *w) {
 }
 
 /* Decides what the end of a worker means for the job. */
-static bool settle(const watch *w, unsigned *blameless_losses, sb_error *error) {
+static bool settle(const watch *w, unsigned *blameless_losses) {
     const sb_worker *worker = w->worker;
     if (worker->state == SB_WORKER_FINISHED || worker->state == SB_WORKER_RETIRED)
         return true;
     if (worker->state == SB_WORKER_FAILED) {
-        *error = worker->error;
+        *w->error = worker->error;
         return false;
     }
     /* It ended its step just as it was killed, and the next worker can take it from there. */
@@ -150,19 +150,19 @@ static bool settle(const watch *w, unsigned *blameless_losses, sb_error *error) 
     const sb_loss loss = describe_loss(w);
     if (worker->state == SB_WORKER_BETWEEN_STEPS)
         return ++*blameless_losses <= BLAMELESS_LOSSES ||
-               SB_FAIL(error, SB_EXIT_MACHINE, "the worker was lost while no sort ran: %s",
+               SB_FAIL(w->error, SB_EXIT_MACHINE, "the worker was lost while no sort ran: %s",
                        loss.detail);
-    return w->job->lose(w->job->context, &loss, error);
+    return w->job->lose(w->job->context, &loss, w->error);
 }
 
 static bool run_worker(const sb_job *job, sb_worker *worker, unsigned *blameless_losses,
                        sb_error *error) {
     watch w = {.job = job, .error = error, .worker = worker};
-    if (!start(&w, error))
+    if (!start(&w))
         return false;
-    const bool relayed = relay_messages(&w, error);
+    const bool relayed = relay_messages(&w);
     reap(&w);
-    return relayed && settle(&w, blameless_losses, error);
+    return relayed && settle(&w, blameless_losses);
 }
 
 bool sb_supervise(const sb_job *job, sb_error *error) {

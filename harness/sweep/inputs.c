@@ -132,17 +132,17 @@ bool sb_list_inputs(const sb_request *request, sb_inputs *inputs, sb_error *erro
     if (!sb_fill_default_axes(request, error) || !check_bits(request->lists, error))
         return false;
     const sb_sizes *sizes = &request->lists->sizes;
-    inputs->workload_count = list_workloads(request, NULL);
-    const size_t most = inputs->workload_count * at_least_one(sizes->count);
+    const size_t workload_count = list_workloads(request, NULL);
+    const size_t most = workload_count * at_least_one(sizes->count);
     if (most > SB_MAX_INPUTS)
         return SB_FAIL(error, SB_EXIT_USAGE, "the axes give more than %d inputs; narrow them",
                        SB_MAX_INPUTS);
-    inputs->workloads = calloc(at_least_one(inputs->workload_count), sizeof *inputs->workloads);
+    inputs->workloads = calloc(at_least_one(workload_count), sizeof *inputs->workloads);
     inputs->items = calloc(at_least_one(most), sizeof *inputs->items);
     if (!inputs->workloads || !inputs->items)
         return SB_OUT_OF_MEMORY(error);
     list_workloads(request, inputs->workloads);
-    for (size_t i = 0; i < inputs->workload_count; i++)
+    for (size_t i = 0; i < workload_count; i++)
         if (!add_sizes(&inputs->workloads[i], sizes, inputs, error))
             return false;
     return true;

@@ -29,7 +29,6 @@ typedef struct sb_input {
 /* Starts zeroed. The inputs of a workload are together, in ascending size. */
 typedef struct sb_inputs {
     sb_workload *workloads;
-    size_t workload_count;
     sb_input *items;
     size_t count;
 } sb_inputs;

@@ -1,16 +1,15 @@
 #include "harness/sweep/runner.h"
 
 #include "harness/device/profiler.h"
+#include "harness/isolation/blame.h"
 #include "harness/measure/graph.h"
 #include "harness/measure/measure.h"
+#include "harness/sweep/result.h"
 #include "harness/verify/trial.h"
 
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
-
-/* A step is a case's index, with this bit set if the input is outside the sort's contract. */
-static const uint64_t excused_step = UINT64_C(1) << 63;
 
 /* What the runtime, the guard zones and the stopwatch may need beyond a case's footprint. */
 static const double usable_fraction = 0.95;
@@ -33,14 +32,6 @@ typedef struct runner {
     size_t subject_count;
 } runner;
 
-void sb_result_of_loss(const sb_loss *loss, sb_result *result) {
-    *result = (sb_result){.index = loss->step & ~excused_step};
-    sb_convict(&result->verdict, loss->timed_out ? SB_FLAW_HANG : SB_FLAW_CRASH, SB_NOWHERE,
-               "%.399s", loss->detail);
-    if (loss->step & excused_step)
-        sb_excuse(&result->verdict);
-}
-
 static void send_result(const runner *r, const sb_result *result) {
     sb_worker_end(r->worker);
     sb_worker_send(r->worker, result,
@@ -55,7 +46,7 @@ static bool is_excused(const runner *r, size_t index) {
 }
 
 static void begin_step(const runner *r, size_t index, double seconds) {
-    sb_worker_begin(r->worker, index | (is_excused(r, index) ? excused_step : 0), seconds);
+    sb_begin_attempt(r->worker, index, is_excused(r, index), seconds);
 }
 
 /* The runtime's own account of the fault is the plainest, where it still has one. */
@@ -162,7 +153,7 @@ static bool check_case(runner *r, size_t index, sb_error *error) {
     const sb_input *input = sb_plan_input(r->plan, index);
     const sb_algo *algo = sb_plan_sort(r->plan, index)->algo;
     sb_result result = {.index = index};
-    sb_worker_begin(r->worker, index, sb_plan_time_limit(r->plan, index));
+    sb_begin_attempt(r->worker, index, false, sb_plan_time_limit(r->plan, index));
     const bool skipped = is_skipped(r, &result); /* this asks the sort for its scratch */
     sb_worker_end(r->worker);
     if (!skipped && !(load_input(r, input, error) && check_as_timed(r, &result, error)))
@@ -186,7 +177,8 @@ static bool check_case(runner *r, size_t index, sb_error *error) {
 static void announce(void *context, size_t subject) {
     const runner *r = context;
     const char *failure = r->subjects[subject].failure;
-    sb_worker_begin(r->worker, r->cases[subject], sb_plan_time_limit(r->plan, r->cases[subject]));
+    const size_t index = r->cases[subject];
+    sb_begin_attempt(r->worker, index, false, sb_plan_time_limit(r->plan, index));
     if (failure && sb_device_is_lost(&r->device))
         abandon(r, failure);
 }

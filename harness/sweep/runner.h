@@ -4,24 +4,10 @@
 
 #include "harness/isolation/supervisor.h"
 #include "harness/sweep/plan.h"
-#include "harness/verify/verdict.h"
 
-/* A worker that finds the plan incomplete first sends an sb_device_info. Every other message is
- * a result, cut off after its last sample. */
-typedef struct sb_result {
-    size_t index; /* of the case */
-    sb_verdict verdict;
-    bool lacks_memory; /* the reason why it was skipped */
-    uint64_t scratch_bytes;
-    sb_emu_counts counts;
-    size_t sample_count;
-    double samples_ns[SB_MAX_SAMPLES];
-} sb_result;
-
-/* Runs every case that is not settled. */
+/* Runs every case that is not settled; an attempt's number is its case's index. If the plan is
+ * incomplete, the first message is an sb_device_info. Every other is an sb_result, cut off after
+ * its last sample. */
 bool sb_run_plan(sb_plan *plan, sb_worker *worker, sb_error *error);
-
-/* What the loss of a worker says of the case that it was running. */
-void sb_result_of_loss(const sb_loss *loss, sb_result *result);
 
 #endif

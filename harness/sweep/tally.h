@@ -29,7 +29,7 @@ bool sb_tally_add(sb_tally *tally, size_t sort, const sb_case_record *record, bo
 size_t sb_tally_failures(const sb_tally *tally, bool strict);
 size_t sb_tally_total(const sb_tally *tally);
 
-/* Failures first. With `strict`, undefined cases are among them. */
+/* With `strict`, undefined cases are among the failures. */
 void sb_print_failures(FILE *stream, const sb_tally *tally, bool strict);
 void sb_print_other_troubles(FILE *stream, const sb_tally *tally, bool strict);
 void sb_print_counts(FILE *stream, const sb_tally *tally);

@@ -1,5 +1,5 @@
 /* What the broken sorts share. Each family is one sound sort with a switch for each fault, read at
- * run time, so that three kernels serve all of them and the sound ones can act as controls. */
+ * run time, so that a few kernels serve all of them and the sound ones can act as controls. */
 #ifndef SB_TESTS_BROKEN_JOB_CUH
 #define SB_TESTS_BROKEN_JOB_CUH
 

@@ -165,13 +165,11 @@ static bool reload(const char *out, const sb_selection *selection, sb_records *r
     if ((is_unread(out, selection) && !sb_records_read(records, out, error)) ||
         !sb_load_selection(records, selection, error))
         return false;
-    for (size_t i = 1; i < records->run_count; i++)
-        if (strcmp(records->runs[i]->device, records->runs[0]->device) != 0)
-            return SB_FAIL(error, SB_EXIT_USAGE,
-                           "--refine needs one device, for the records and for %s, but there "
-                           "are '%s' and '%s'",
-                           out, records->runs[i]->device, records->runs[0]->device);
-    return true;
+    const char *other = sb_other_device(records);
+    return !other || SB_FAIL(error, SB_EXIT_USAGE,
+                             "--refine needs one device, for the records and for %s, but there "
+                             "are '%s' and '%s'",
+                             out, other, records->runs[0]->device);
 }
 
 bool sb_refine(sb_refinement *refinement, const sb_selection *selection, sb_along along,

@@ -71,24 +71,18 @@ static bool draw_matrix(sb_gallery *gallery, const matrix *table, const char *de
     return true;
 }
 
-static const char *device_of(const sb_records *records) {
-    for (size_t i = 1; i < records->run_count; i++)
-        if (strcmp(records->runs[i]->device, records->runs[0]->device) != 0)
-            return "all devices";
-    return records->runs[0]->device;
-}
-
 bool sb_draw_correctness(sb_gallery *gallery, const sb_records *records, sb_error *error) {
     matrix tables[] = {
         {.subject = "by distribution", .axis = offsetof(sb_axes, dist)},
         {.subject = "by key type", .axis = offsetof(sb_axes, key)},
         {.subject = "by segment form", .axis = offsetof(sb_axes, segments)},
     };
+    const char *device = sb_other_device(records) ? "all devices" : records->runs[0]->device;
     bool ok = true;
     for (matrix *table = tables; ok && table < tables + sizeof tables / sizeof *tables; table++) {
         ok = fill_matrix(table, records, error);
         if (ok && (table == tables || table->columns.count > 1))
-            ok = draw_matrix(gallery, table, device_of(records), error);
+            ok = draw_matrix(gallery, table, device, error);
         free(table->rows.names);
         free(table->columns.names);
         free(table->cells);

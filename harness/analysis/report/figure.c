@@ -2,41 +2,13 @@
 
 #include "harness/analysis/crossover/curves.h"
 #include "harness/analysis/report/templates.h"
-#include "harness/records/encode.h"
 #include "harness/records/markup.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { LONGEST_STEM = 120 };
-
-void sb_print_gnuplot_text(FILE *script, const char *text) {
-    json_t *utf8 = sb_json_text(text);
-    fputc('"', script);
-    for (const char *c = utf8 ? json_string_value(utf8) : "?"; *c; c++) {
-        const unsigned char byte = (unsigned char)*c;
-        /* gnuplot reads escapes a second time when it draws, and passes "&#" into SVG as it is. */
-        const bool unsafe = byte < ' ' || byte == '\\' || (byte == '&' && c[1] == '#');
-        /* An octal escape that starts with 0 takes four digits. */
-        fprintf(script, isalnum(byte) || strchr(" -+.,:=/()", byte) ? "%c" : "\\0%03o",
-                unsafe ? '?' : byte);
-    }
-    fputc('"', script);
-    json_decref(utf8);
-}
-
-void sb_print_gnuplot_item(FILE *script, const char *array, size_t index, const char *text) {
-    sb_label line = {""};
-    sb_extend_label(&line, "%s", text);
-    fprintf(script, "%s[%zu] = ", array, index + 1);
-    sb_print_gnuplot_text(script, line.text);
-    fputc('\n', script);
-}
 
 void sb_print_legend_size(FILE *script, size_t count) {
     fprintf(script, "algos = %zu\n", count);
@@ -66,7 +38,7 @@ static sb_label unused_script_name(const sb_gallery *gallery, const char *kind,
     return name;
 }
 
-static void print_element(FILE *page, const char *stem, const char *title) {
+static void print_image(FILE *page, const char *stem, const char *title) {
     fprintf(page, "<figure><img src=\"%s.svg\" alt=\"", stem);
     sb_print_markup_text(page, title);
     fprintf(page,
@@ -97,7 +69,7 @@ bool sb_begin_figure(sb_gallery *gallery, const char *kind, const char *title, c
         return false;
     *strrchr(name.text, '.') = 0;
     sb_extend_label(&heading, "%s: %s", title, subject);
-    print_element(gallery->page, name.text, heading.text);
+    print_image(gallery->page, name.text, heading.text);
     fprintf(figure->script,
             "reset session\nset encoding utf8\nstem = \"%s\"\nheading = ", name.text);
     sb_print_gnuplot_text(figure->script, heading.text);
@@ -110,55 +82,6 @@ bool sb_begin_figure(sb_gallery *gallery, const char *kind, const char *title, c
 bool sb_end_figure(sb_figure *figure, const char *drawing, sb_error *error) {
     fprintf(figure->script, "\n%s\n%s\n%s", sb_opening_gp, drawing, sb_closing_gp);
     return sb_commit_output(&figure->file, error);
-}
-
-/* The scripts are UTF-8, which gnuplot warns about in a locale that is not. */
-static char **utf8_environment(void) {
-    size_t count = 0, kept = 1;
-    while (environ[count])
-        count++;
-    char **variables = calloc(count + 2, sizeof *variables);
-    if (!variables)
-        return NULL;
-    variables[0] = "LC_ALL=C.UTF-8";
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(environ[i], "LC_ALL=", strlen("LC_ALL=")) != 0)
-            variables[kept++] = environ[i];
-    return variables;
-}
-
-static bool run_in(const char *folder, const char **words, sb_error *error) {
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int status = 0, cause = posix_spawn_file_actions_init(&actions);
-    if (cause)
-        return SB_OUT_OF_MEMORY(error);
-    char **variables = utf8_environment();
-    cause = variables ? posix_spawn_file_actions_addchdir_np(&actions, folder) : ENOMEM;
-    cause =
-        cause ? cause : posix_spawnp(&child, words[0], &actions, NULL, (char **)words, variables);
-    free(variables);
-    posix_spawn_file_actions_destroy(&actions);
-    if (cause)
-        return SB_FAIL(error, SB_EXIT_MACHINE,
-                       "cannot run gnuplot: %s; on Debian and Ubuntu, install gnuplot-nox",
-                       strerror(cause));
-    if (waitpid(child, &status, 0) != child || status != 0)
-        return SB_FAIL(error, SB_EXIT_MACHINE, "gnuplot failed on the scripts in %s", folder);
-    return true;
-}
-
-bool sb_render_gallery(const sb_gallery *gallery, sb_error *error) {
-    const char **words = calloc(gallery->scripts.count + 3, sizeof *words);
-    if (!words)
-        return SB_OUT_OF_MEMORY(error);
-    words[0] = "gnuplot";
-    words[1] = "--default-settings";
-    for (size_t i = 0; i < gallery->scripts.count; i++)
-        words[i + 2] = gallery->scripts.names[i];
-    const bool ok = run_in(gallery->folder, words, error);
-    free(words);
-    return ok;
 }
 
 void sb_free_gallery(sb_gallery *gallery) {

@@ -4,7 +4,7 @@
 #define SB_HARNESS_ANALYSIS_REPORT_FIGURE_H
 
 #include "base/output_file.h"
-#include "harness/analysis/selection.h"
+#include "harness/analysis/report/gnuplot.h"
 #include "harness/records/store.h"
 
 /* Starts zeroed but for the folder and the page. */
@@ -26,19 +26,11 @@ bool sb_begin_figure(sb_gallery *gallery, const char *kind, const char *title, c
                      const char *device, sb_figure *figure, sb_error *error);
 bool sb_end_figure(sb_figure *figure, const char *drawing, sb_error *error);
 
-/* Writes a gnuplot string in which nothing is expanded or run. */
-void sb_print_gnuplot_text(FILE *script, const char *text);
-
-/* Writes `ARRAY[index + 1] = "text"`. */
-void sb_print_gnuplot_item(FILE *script, const char *array, size_t index, const char *text);
-
 /* Declares the arrays of a legend; then gives one entry its name, role and colour. */
 void sb_print_legend_size(FILE *script, size_t count);
 void sb_print_legend_entry(FILE *script, const sb_gallery *gallery, size_t index,
                            const sb_case_record *record, bool wins);
 
-/* Runs gnuplot on all the scripts. */
-bool sb_render_gallery(const sb_gallery *gallery, sb_error *error);
 void sb_free_gallery(sb_gallery *gallery);
 
 #endif

@@ -140,7 +140,7 @@ bool sb_write_report(const sb_records *records, const char *folder, size_t most_
     report all = {records, .most_workloads = most_workloads,
                   .gallery = {.folder = folder, .page = page.stream}};
     ok = ok && prepare(&all, error) && write_page(&all, error) &&
-         sb_render_gallery(&all.gallery, error) && sb_commit_output(&page, error);
+         sb_run_gnuplot(folder, &all.gallery.scripts, error) && sb_commit_output(&page, error);
     sb_discard_output(&page);
     sb_free_gallery(&all.gallery);
     sb_free_contests(&all.by_n);

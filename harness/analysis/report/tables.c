@@ -10,7 +10,7 @@ enum { MOST_CASES = 100, MOST_RUNS = 50 };
 
 void sb_print_element(FILE *page, const char *tag, const char *text) {
     fprintf(page, "<%s>", tag);
-    sb_print_markup_text(page, text ? text : "");
+    sb_print_markup_text(page, text);
     fprintf(page, "</%s>", tag);
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Writes `<tag>text</tag>`. Null text is empty. */
+/* Writes `<tag>text</tag>`. */
 void sb_print_element(FILE *page, const char *tag, const char *text);
 
 void sb_print_status_totals(FILE *page, const sb_records *records);

@@ -3,7 +3,6 @@
 
 #include "harness/analysis/report/templates.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* The algorithms that win somewhere, in the order of their first appearance. */

@@ -13,8 +13,7 @@ static void insist_on_plain_case(sb_agenda *agenda, uint64_t n) {
     sb_probe probe = sb_draw_in(agenda, (sb_layout)__builtin_ctz(agenda->layouts), n);
     probe.axes.seed = agenda->examiner->request->seed;
     probe.axes.order = (sb_order)__builtin_ctz(agenda->orders);
-    if (!agenda->given->distribution_count)
-        sb_use_distribution(agenda, &probe, "uniform");
+    sb_use_distribution(agenda, &probe, "uniform");
     sb_insist(agenda, probe);
 }
 
