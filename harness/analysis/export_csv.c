@@ -7,16 +7,21 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text. */
-static void print_text(FILE *stream, const char *text) {
+/* Writes a cell and then `end`. A spreadsheet would run a cell that starts like a formula; an
+ * apostrophe keeps it text. False without memory. */
+static bool print_text(FILE *stream, const char *text, char end) {
+    const bool is_formula = text && text[0] && strchr("=+-@\t\r\n", text[0]);
     char *guarded = NULL;
-    if (text && text[0] && strchr("=+-@\t\r\n", text[0]))
-        text = asprintf(&guarded, "'%s", text) < 0 ? (guarded = NULL) : guarded;
-    if (text && strpbrk(text, ",;\"\t\r\n"))
-        csv_fwrite(stream, text, strlen(text));
-    else if (text)
-        fputs(text, stream);
+    if (is_formula && asprintf(&guarded, "'%s", text) < 0)
+        return false;
+    const char *cell = guarded ? guarded : text ? text : "";
+    if (strpbrk(cell, ",;\"\t\r\n"))
+        csv_fwrite(stream, cell, strlen(cell));
+    else
+        fputs(cell, stream);
+    fputc(end, stream);
     free(guarded);
+    return true;
 }
 
 static void print_names(FILE *stream, const sb_field *fields) {
@@ -25,14 +30,17 @@ static void print_names(FILE *stream, const sb_field *fields) {
 }
 
 /* Empty cells if `record` is null. */
-static void print_fields(FILE *stream, const sb_field *fields, const void *record) {
-    for (const sb_field *field = fields; field->name; field++) {
-        if (record && field->type == SB_FIELD_TEXT)
-            print_text(stream, sb_field_text(field, record));
-        else if (record)
-            fprintf(stream, "%" PRIu64, sb_field_number(field, record));
-        fputc(',', stream);
+static bool print_fields(FILE *stream, const sb_field *fields, const void *record) {
+    bool ok = true;
+    for (const sb_field *field = fields; ok && field->name; field++) {
+        if (!record)
+            fputc(',', stream);
+        else if (field->type == SB_FIELD_TEXT)
+            ok = print_text(stream, sb_field_text(field, record), ',');
+        else
+            fprintf(stream, "%" PRIu64 ",", sb_field_number(field, record));
     }
+    return ok;
 }
 
 static void print_times(FILE *stream, const sb_case_record *record) {
@@ -44,26 +52,26 @@ static void print_times(FILE *stream, const sb_case_record *record) {
         fputs(",,,,,", stream);
 }
 
-static void print_row(FILE *stream, const sb_case_record *record) {
-    print_fields(stream, sb_axis_fields, &record->axes);
+static bool print_row(FILE *stream, const sb_case_record *record) {
+    if (!print_fields(stream, sb_axis_fields, &record->axes))
+        return false;
     fprintf(stream, "%s,%s,", sb_case_status_names[record->status], sb_role_names[record->role]);
     print_times(stream, record);
-    print_fields(stream, sb_count_fields, record->counted ? &record->counts : NULL);
-    print_fields(stream, sb_outcome_fields, record);
-    print_text(stream, record->run->device);
-    fputc(',', stream);
-    print_text(stream, record->run->commit);
-    fputc(',', stream);
-    print_text(stream, record->run->date);
-    fputc('\n', stream);
+    return print_fields(stream, sb_count_fields, record->counted ? &record->counts : NULL) &&
+           print_fields(stream, sb_outcome_fields, record) &&
+           print_text(stream, record->run->device, ',') &&
+           print_text(stream, record->run->commit, ',') &&
+           print_text(stream, record->run->date, '\n');
 }
 
-void sb_export_csv(FILE *stream, const sb_records *records) {
+bool sb_export_csv(FILE *stream, const sb_records *records, sb_error *error) {
     print_names(stream, sb_axis_fields);
     fputs("status,role,median_ns,low_ns,high_ns,samples,keys_per_second,", stream);
     print_names(stream, sb_count_fields);
     print_names(stream, sb_outcome_fields);
     fputs("device,commit,date\n", stream);
     for (size_t i = 0; i < records->case_count; i++)
-        print_row(stream, &records->cases[i]);
+        if (!print_row(stream, &records->cases[i]))
+            return SB_OUT_OF_MEMORY(error);
+    return true;
 }

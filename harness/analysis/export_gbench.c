@@ -64,27 +64,28 @@ static bool print_median(listing *list, sb_repeats repeats) {
     return ns == 0 || print_row(list, &repeats.records[0]->axes, ns, 0, 1);
 }
 
-static bool check_exportable(const sb_records *records, sb_error *error) {
-    const char *device = NULL;
+/* The run of the first timed case. Others must be from its device; untimed ones need not. */
+static bool find_context(const sb_records *records, const sb_run_record **run, sb_error *error) {
     for (size_t i = 0; i < records->case_count; i++) {
         const sb_case_record *record = &records->cases[i];
         if (!sb_case_is_timed(record))
             continue;
-        if (device && strcmp(device, record->run->device) != 0)
+        *run = *run ? *run : record->run;
+        if (strcmp((*run)->device, record->run->device) != 0)
             return SB_FAIL(error, SB_EXIT_USAGE,
                            "Google Benchmark's format holds one device, not both '%s' and '%s'",
-                           device, record->run->device);
-        device = record->run->device;
+                           (*run)->device, record->run->device);
     }
-    return device || SB_FAIL(error, SB_EXIT_USAGE, "no case has times; --format csv has the rest");
+    return *run || SB_FAIL(error, SB_EXIT_USAGE, "no case has times; --format csv has the rest");
 }
 
 bool sb_export_gbench(FILE *stream, const sb_records *records, bool medians, sb_error *error) {
-    if (!check_exportable(records, error))
+    const sb_run_record *context = NULL;
+    if (!find_context(records, &context, error))
         return false;
     listing list = {stream, 0};
     fputs("{\"context\":", stream);
-    bool ok = print_object(stream, sb_encode_run(records->runs[0]));
+    bool ok = print_object(stream, sb_encode_run(context));
     fputs(",\"benchmarks\":[", stream);
     for (size_t first = 0; ok && first < records->case_count;) {
         const sb_repeats repeats = sb_repeats_at(records, first);

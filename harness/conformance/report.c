@@ -17,12 +17,7 @@ bool sb_check_report_open(sb_check_report *report, const sb_check_request *reque
     *report = (sb_check_report){.request = request,
                                 .screen = stdout_is_taken ? stderr : stdout,
                                 .shows_progress = isatty(STDERR_FILENO)};
-    if (records && !sb_writer_open(&report->records, records,
-                                   request->force ? SB_WRITE_REPLACE : SB_WRITE_NEW, error))
-        return false;
     report->junit = junit ? sb_junit_open(junit, "sortbench check", error) : NULL;
-    if (junit && !report->junit && records)
-        sb_writer_close(&report->records, &(sb_error){0});
     return !junit || report->junit;
 }
 
@@ -31,8 +26,25 @@ static void clear_progress(const sb_check_report *report) {
         fputs("\r\033[K", stderr);
 }
 
+/* Not until the suite can start, lest a mistake in the command cost an earlier file. */
+static bool open_records(sb_check_report *report, const char *device, sb_error *error) {
+    const sb_check_request *request = report->request;
+    if (!request->records_path || report->has_records)
+        return true;
+    const sb_write_mode mode = request->force ? SB_WRITE_REPLACE : SB_WRITE_NEW;
+    report->has_records = sb_writer_open(&report->records, request->records_path, mode, error);
+    const sb_run_record run = {.device = device,
+                               .version = sb_build.version,
+                               .commit = sb_build.commit,
+                               .build = sb_build.identity,
+                               .seed = request->seed};
+    return report->has_records && sb_write_run(&report->records, &run, error);
+}
+
 static bool take_opening(sb_check_report *report, const sb_opening *opening, sb_error *error) {
     const sb_device_info *device = &opening->device;
+    if (!open_records(report, device->name, error))
+        return false;
     fprintf(report->screen, "Checking %zu sort%s on ", opening->sort_count,
             opening->sort_count == 1 ? "" : "s");
     if (sb_target_is_gpu(device->target))
@@ -43,12 +55,7 @@ static bool take_opening(sb_check_report *report, const sb_opening *opening, sb_
     if (opening->note[0])
         fprintf(report->screen, "Left out: %s\n", opening->note);
     report->sort.started_ns = report->part_started_ns = sb_now_ns();
-    const sb_run_record run = {.device = device->name,
-                               .version = sb_build.version,
-                               .commit = sb_build.commit,
-                               .build = sb_build.identity,
-                               .seed = report->request->seed};
-    return !report->request->records_path || sb_write_run(&report->records, &run, error);
+    return true;
 }
 
 static bool take_finding(sb_check_report *report, const sb_finding *finding, sb_error *error) {
@@ -60,7 +67,7 @@ static bool take_finding(sb_check_report *report, const sb_finding *finding, sb_
     report->part_status = finding->verdict.status;
     if (!sb_case_failed(report->sort.worst))
         report->sort.worst = finding->verdict.status;
-    return !report->request->records_path || sb_write_finding(&report->records, finding, error);
+    return !report->has_records || sb_write_finding(&report->records, finding, error);
 }
 
 static bool add_remark(sb_sort_summary *sort, const sb_part_tally *tally, sb_error *error) {
@@ -159,7 +166,7 @@ sb_exit sb_check_report_close(sb_check_report *report, bool finished, sb_error *
                      &(sb_junit_test){"sortbench", "check", SB_JUNIT_ERROR, error->message, 0});
     if (report->junit)
         ok &= sb_junit_close(report->junit, ok ? error : &later);
-    if (report->request->records_path)
+    if (report->has_records)
         ok &= sb_writer_close(&report->records, ok ? error : &later);
     return ok ? conclude(report, error) : error->code;
 }

@@ -21,6 +21,7 @@ typedef struct sb_check_report {
     bool shows_progress;
     sb_junit *junit;
     sb_writer records;
+    bool has_records; /* open */
 
     uint64_t part_started_ns;
     char *part_finding; /* owned */

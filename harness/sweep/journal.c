@@ -64,14 +64,21 @@ bool sb_journal_open(sb_journal *journal, const sb_plan *plan, sb_error *error) 
     return true;
 }
 
-static void list_libraries(const sb_catalog *catalog, char *text, size_t size) {
-    text[0] = 0;
-    for (size_t i = 0; i < catalog->count; i++) {
-        const char *library = catalog->entries[i].algo->library;
-        const size_t used = strlen(text);
-        if (library && !strstr(text, library))
-            snprintf(text + used, size - used, "%s%s", used ? ", " : "", library);
-    }
+static bool is_first_of_library(const sb_catalog *catalog, size_t index) {
+    const char *library = catalog->entries[index].algo->library;
+    for (size_t i = 0; i < index; i++)
+        if (sb_compare_names(catalog->entries[i].algo->library, library) == 0)
+            return false;
+    return library != NULL;
+}
+
+static sb_label list_libraries(const sb_catalog *catalog) {
+    sb_label list = {""};
+    for (size_t i = 0; i < catalog->count; i++)
+        if (is_first_of_library(catalog, i))
+            sb_extend_label(&list, "%s%s", list.text[0] ? ", " : "",
+                            catalog->entries[i].algo->library);
+    return list;
 }
 
 static const char *unless_empty(const char *text) {
@@ -81,14 +88,13 @@ static const char *unless_empty(const char *text) {
 static bool write_run_line(sb_journal *journal, const sb_plan *plan, sb_error *error) {
     const sb_device host = sb_host_device();
     const sb_text date = utc_now("%Y-%m-%dT%H:%M:%SZ");
-    char libraries[1024];
-    list_libraries(&plan->catalog, libraries, sizeof libraries);
+    const sb_label libraries = list_libraries(&plan->catalog);
     const sb_run_record run = {
         .device = device_name(plan, &host),
         .cpu = host.info.name,
         .driver = unless_empty(plan->device.driver),
         .toolkit = sb_target_is_gpu(plan->device.target) ? sb_build.toolkit : NULL,
-        .libraries = unless_empty(libraries),
+        .libraries = unless_empty(libraries.text),
         .version = sb_build.version,
         .commit = sb_build.commit,
         .build = sb_build.identity,

@@ -7,7 +7,7 @@ check() { sortbench check --backend emu --plugin "${program%/*}/libbroken.so" "$
 cases() { awk -v algo="$1" '$1 == algo && $4 == "cases" {print $3}' stdout; }
 
 # A finding is small, shown with the bits of odd floats, and saved where its command says.
-expect_exit 1 check --algo pad-flt-max --save "it's here"
+expect_exit 1 check --algo pad-flt-max --value none --save "it's here"
 expect_text stdout "n=3: the key inf (0x7f800000) is lost"
 grep -qE '^ +at +input +expected +actual$' stdout || fail "no table"
 expect_exit 1 eval "$(sed -n 's/^  repeat: //p' stdout)"
@@ -21,7 +21,13 @@ expect_equal "$(jq -c 'select(.type == "case") | [.algo, .status, .n]' found.jso
     '["null-values","crashed",1] ["waits-for-ever","timeout",3]'
 expect_equal "$(xmllint --xpath 'count(//testcase)' report.xml)" 3
 expect_equal "$(xmllint --xpath 'count(//failure)' report.xml)" 2
+
+# A command that cannot start leaves the records of an earlier one.
+cp found.jsonl before.jsonl
 expect_exit 2 check --algo sound-network --out found.jsonl
+expect_exit 2 check --algo sound-network --out found.jsonl --force --junit nowhere/report.xml
+expect_exit 5 sortbench check --backend cuda --device 999 --out found.jsonl --force
+cmp found.jsonl before.jsonl
 
 # Narrowing keeps a sort away from its fault.
 expect_exit 0 check --algo pad-flt-max --key u32,i32 --quick

@@ -76,7 +76,7 @@ expect_json "$(sortbench crossover rows --along length --format json)" \
 expect_exit 2 sortbench crossover one --along length
 
 # --refine really measures. The made-up times cross between 256 and 512, on this machine's name.
-sortbench --algo qsort --n 1 --out here --backend emu --quiet 2>/dev/null
+sortbench --algo qsort --n 1 --out here --seed 0 --backend emu --quiet 2>/dev/null
 {
     head -1 here
     made_up 't = algo == "qsort" ? 100 * n : 40000' algos=qsort,cpu-radix largest=1024 | tail -n +2
@@ -84,6 +84,7 @@ sortbench --algo qsort --n 1 --out here --backend emu --quiet 2>/dev/null
 expect_exit 0 sortbench crossover coarse --refine
 expect_json "$(jq -sc 'map(select(.median_ns and .n > 256 and .n < 512))' coarse.refined)" \
     'length >= 24 and (map(.algo) | unique) == ["cpu-radix", "qsort"]'
+expect_json "$(head -1 coarse.refined)" '.seed // 0 | . == 0'
 sed -i '1s/"device":"/&Not /' coarse
 expect_exit 2 sortbench crossover coarse --refine --out elsewhere
 expect_text stderr 'needs one device'

@@ -26,6 +26,9 @@ expect_equal "$(jq -c '.benchmarks | map(select(.name | startswith("radix/")) | 
 expect_exit 0 sortbench export - --format gbench --medians --algo radix <one_device
 expect_equal "$(jq -c '.benchmarks | map([.name, .real_time, .cpu_time, .time_unit, .iterations])' stdout)" \
     '[["radix/cuda/u32/none/uniform/asc/none/cold/1024",11650,11650,"ns",1]]'
+made_up 'status = "skipped"' device=Other >untimed
+expect_exit 0 sortbench export untimed one_device --format gbench
+expect_equal "$(jq -r .context.device stdout)" 'Some GPU'
 expect_exit 2 sortbench export "$sample" --format gbench
 expect_text stderr 'one device'
 export_to_full_disk() { sortbench export "$sample" >/dev/full; }

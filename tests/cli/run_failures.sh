@@ -13,6 +13,7 @@ expect_equal "$(statuses unruly out.jsonl)" "ok wrong crashed timeout ok crashed
 expect_equal "$(statuses qsort out.jsonl)" "ok ok ok ok ok ok ok"
 expect_equal "$(statuses cpu-radix out.jsonl)" "ok ok ok ok ok ok ok"
 expect_equal "$(jq -s 'any(.status != "ok" and has("median_ns"))' out.jsonl)" false
+expect_equal "$(jq -r '.libraries // empty' out.jsonl)" "libc, lib"
 expect_text stderr "unruly: crashed at f32"
 expect_text stderr "killed by SIGABRT"
 expect_text stderr "no answer within 1 s"

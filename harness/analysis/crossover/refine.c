@@ -135,14 +135,15 @@ static bool refine_contest(sb_refinement *refinement, const sb_contest *contest,
 
 static bool refine_once(sb_refinement *refinement, const sb_records *records, sb_along along,
                         sb_error *error) {
-    const uint64_t seed = records->runs[0]->seed; /* `run` keeps a file to one seed */
-    const sb_text seed_text = sb_format("%" PRIu64, seed);
+    /* `run` keeps a file to one seed. It leaves out a seed of 0, where other writers have none. */
+    const sb_run_record *run = records->runs[0];
+    const sb_text seed =
+        sb_format("%" PRIu64, run->seed || run->build ? run->seed : SB_DEFAULT_SEED);
     sb_contests contests;
     bool ok = sb_arrange_contests(records, along, &contests, error);
     for (size_t i = 0; ok && i < contests.count; i++)
         if (can_vary(&contests.items[i]))
-            ok =
-                refine_contest(refinement, &contests.items[i], seed ? seed_text.text : NULL, error);
+            ok = refine_contest(refinement, &contests.items[i], seed.text, error);
     sb_free_contests(&contests);
     return ok;
 }

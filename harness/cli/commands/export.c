@@ -57,7 +57,7 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
     sb_parse_arguments(&parser, argc, argv, &given);
     bool ok = sb_load_selection(&records, &given.selection, error);
     if (ok && given.format == CSV)
-        sb_export_csv(stdout, &records);
+        ok = sb_export_csv(stdout, &records, error);
     else if (ok)
         ok = sb_export_gbench(stdout, &records, given.medians, error);
     sb_records_free(&records);
