@@ -11,9 +11,10 @@
 #include <unistd.h>
 
 static bool fail_to_write(const sb_writer *writer, sb_error *error) {
-    return SB_FAIL(error, SB_EXIT_MACHINE,
-                   "cannot write %s: %s; the cases before this are kept, and --resume carries on",
-                   writer->path, strerror(errno));
+    return SB_FAIL(
+        error, SB_EXIT_MACHINE,
+        "cannot write %s: %s; the cases before this are kept, and --resume carries on a sweep",
+        writer->path, strerror(errno));
 }
 
 static bool write_all(const sb_writer *writer, const char *text, size_t length, sb_error *error) {
@@ -66,8 +67,9 @@ bool sb_writer_open(sb_writer *writer, const char *path, sb_write_mode mode, sb_
     writer->descriptor =
         standard ? dup(STDOUT_FILENO) : open(path, open_flags(path, mode) | O_CLOEXEC, 0666);
     if (writer->descriptor < 0 && errno == EEXIST)
-        return SB_FAIL(error, SB_EXIT_USAGE,
-                       "%s exists: add --resume to carry on in it, or --force to replace it", path);
+        return SB_FAIL(
+            error, SB_EXIT_USAGE,
+            "%s exists: add --force to replace it, or --resume to carry on a sweep in it", path);
     if (writer->descriptor < 0)
         return SB_FAIL_FILE(error, "create", path);
     if (standard || mode != SB_WRITE_APPEND || mend_last_line(writer, error))
