@@ -88,8 +88,7 @@ static void note_evidence(sb_station *station) {
 
 static bool repeat(sb_station *station, const sb_algo *algo, const sb_probe *probe, sb_pulse pulse,
                    sb_error *error) {
-    const bool outside_contract = sb_outside_contract(sb_trial_oracle(station->trial),
-                                                      sb_held_float_order(&probe->axes, algo));
+    const bool outside_contract = sb_trial_excuses(station->trial, algo);
     const bool may_vary = probe->runs > 1 && !algo->stable; /* else one output alone is right */
     sb_probe_outcome *outcome = &station->outcome;
     *outcome = (sb_probe_outcome){0};

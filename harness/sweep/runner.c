@@ -38,15 +38,9 @@ static void send_result(const runner *r, const sb_result *result) {
                    offsetof(sb_result, samples_ns) + result->sample_count * sizeof(double));
 }
 
-static bool is_excused(const runner *r, size_t index) {
-    const sb_algo *algo = sb_plan_sort(r->plan, index)->algo;
-    const sb_oracle *oracle = sb_trial_oracle(r->trial);
-    return algo->role != SB_FLOOR &&
-           sb_outside_contract(oracle, sb_held_float_order(&oracle->axes, algo));
-}
-
 static void begin_step(const runner *r, size_t index, double seconds) {
-    sb_begin_attempt(r->worker, index, is_excused(r, index), seconds);
+    const bool excused = sb_trial_excuses(r->trial, sb_plan_sort(r->plan, index)->algo);
+    sb_begin_attempt(r->worker, index, excused, seconds);
 }
 
 /* The runtime's own account of the fault is the plainest, where it still has one. */
@@ -121,7 +115,7 @@ static bool check(runner *r, const sb_algo *algo, sb_result *result, sb_error *e
 static bool check_as_timed(runner *r, sb_result *result, sb_error *error) {
     const sb_algo *algo = sb_plan_sort(r->plan, result->index)->algo;
     const sb_timing timing = sb_plan_input(r->plan, result->index)->workload->timing;
-    if (is_excused(r, result->index) && sb_plan_seems_fatal(r->plan, result->index)) {
+    if (sb_trial_excuses(r->trial, algo) && sb_plan_seems_fatal(r->plan, result->index)) {
         sb_skip(&result->verdict,
                 "NaN, which is outside its contract, has crashed it; name the size to run it");
         return true;

@@ -88,10 +88,9 @@ static void judge_status(const sb_device *device, sb_status status, bool short_o
                    fault);
 }
 
-static void excuse_if_outside_contract(const sb_trial *trial, sb_verdict *verdict) {
-    const sb_float_order order = sb_held_float_order(&trial->oracle.axes, trial->algo);
-    if (trial->algo->role != SB_FLOOR && sb_outside_contract(&trial->oracle, order))
-        sb_excuse(verdict);
+bool sb_trial_excuses(const sb_trial *trial, const sb_algo *algo) {
+    return algo->role != SB_FLOOR &&
+           sb_outside_contract(&trial->oracle, sb_held_float_order(&trial->oracle.axes, algo));
 }
 
 static void launch(sb_trial *trial, const sb_problem *problem, const sb_conditions *conditions,
@@ -104,8 +103,8 @@ static void launch(sb_trial *trial, const sb_problem *problem, const sb_conditio
     sb_error fault = {0};
     if (!sb_stream_wait(&queue->device, queue->stream, &fault) && verdict->flaw != SB_FLAW_CRASH)
         sb_convict(verdict, SB_FLAW_CRASH, SB_NOWHERE, "%.300s", fault.message);
-    if (verdict->flaw != SB_FLAW_NONE)
-        excuse_if_outside_contract(trial, verdict);
+    if (verdict->flaw != SB_FLAW_NONE && sb_trial_excuses(trial, trial->algo))
+        sb_excuse(verdict);
 }
 
 bool sb_trial_run(sb_trial *trial, const sb_algo *algo, const sb_conditions *conditions,
@@ -151,7 +150,8 @@ bool sb_trial_judge(sb_trial *trial, sb_verdict *verdict, sb_error *error) {
         else if (!sb_check_sorted(&trial->oracle, promise, sb_trial_output(trial), verdict, error))
             return false;
     }
-    excuse_if_outside_contract(trial, verdict);
+    if (sb_trial_excuses(trial, algo))
+        sb_excuse(verdict);
     return true;
 }
 

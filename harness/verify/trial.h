@@ -40,6 +40,9 @@ void sb_trial_destroy(sb_trial *trial);
 bool sb_trial_load(sb_trial *trial, const sb_case *axes, const sb_keys *keys,
                    const sb_segments *segments, sb_error *error);
 
+/* Whether the input is outside the sort's contract. */
+bool sb_trial_excuses(const sb_trial *trial, const sb_algo *algo);
+
 /* Sorts the input and waits; null `conditions` are the ordinary ones. The verdict is `skipped`
  * if the sort does not take the input, `crashed` after a fault on the device (which may be lost),
  * and `ok` if there is an output to judge. On the emulator, sb_emu_counted() covers this run. */

@@ -88,3 +88,6 @@ expect_json "$(head -1 coarse.refined)" '.seed // 0 | . == 0'
 sed -i '1s/"device":"/&Not /' coarse
 expect_exit 2 sortbench crossover coarse --refine --out elsewhere
 expect_text stderr 'needs one device'
+made_up 't = algo == "radix" ? 40000 : 100 * n' algos=radix,block-radix largest=1024 >no_such_gpu
+expect_exit 5 sortbench crossover no_such_gpu --refine --device 999
+expect_text stderr "must measure on 'Made-up'"

@@ -108,11 +108,13 @@ static bool measure(sb_refinement *refinement, const sb_contest *contest, const 
     add_option(&line, "--segments", along_n ? contest->axes.segments : sizes.text);
     add_option(&line, "--seed", seed);
     add_settings(&line, refinement);
-    const sb_exit code = refinement->run(line.count, (char **)line.words, error);
+    sb_error cause = {0};
+    const sb_exit code = refinement->run(line.count, (char **)line.words, &cause);
     free(line.words);
     refinement->sort_failed |= code == SB_EXIT_WRONG;
-    error->code = code;
-    return code == SB_EXIT_OK || code == SB_EXIT_WRONG;
+    return code == SB_EXIT_OK || code == SB_EXIT_WRONG ||
+           SB_FAIL(error, code, "--refine must measure on '%s', but `sortbench run` says: %s",
+                   contest->run->device, cause.message);
 }
 
 static bool refine_contest(sb_refinement *refinement, const sb_contest *contest, const char *seed,
