@@ -65,7 +65,7 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
         return SB_UNSUPPORTED;
     kernel<<<unsigned(shape.blocks), unsigned(shape.threads), shape.shared_bytes,
              static_cast<hipStream_t>(shape.stream)>>>(arguments...);
-    return status_of(hipGetLastError());
+    return status_of(hipPeekAtLastError()); /* which leaves the cause for the caller */
 }
 
 inline Gpu current_gpu() {

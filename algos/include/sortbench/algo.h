@@ -58,7 +58,7 @@ typedef struct sb_algo {
      * tries the lengths on both sides of each. */
     const uint64_t *path_limits;
 
-    /* Depends on the problem's shape, never on its pointers. Null if the sort needs none. */
+    /* May depend on the current device, never on the pointers. Null if the sort needs none. */
     size_t (*scratch_bytes)(const sb_problem *problem);
 
     /* Queues the sort of a problem within the limits above. It allocates nothing, leaves the

@@ -9,7 +9,7 @@
  *
  * problem.h describes each field. `algorithm` is the name of one of sortbench's own sorts, as
  * `sortbench list algos` shows them; null means "auto", which is stable and takes every key type,
- * value type, order and layout.
+ * value type, order and layout. A library built with no GPU code has the host sorts alone.
  *
  * A GPU sort works on the calling thread's current device, where every pointer in the problem must
  * be valid. It only queues work on the problem's stream: it allocates nothing and never waits for
@@ -18,7 +18,11 @@
  *
  * The input is never written. Outputs and scratch must overlap nothing else in the problem. The
  * library cannot see offsets that lie on a device, so the caller vouches that every segment has
- * 0 <= begin <= end <= count and that no two overlap.
+ * 0 <= begin <= end <= count, that no two overlap, and that none is longer than the sort takes.
+ *
+ * A problem has at most 2^48 keys, and one with none needs no buffers. Fields that its value type,
+ * layout and `use_bits` do not call for are ignored. A later version's larger sb_problem is served
+ * as long as the fields that this version lacks are zero.
  *
  * Any number of threads may call at once, each with outputs and scratch of its own. After any
  * status but SB_OK and SB_DEVICE_ERROR, nothing has been queued or written. */
@@ -32,7 +36,7 @@ extern "C" {
 #endif
 
 /* Stores the bytes of scratch that sb_sort() needs for this problem, which may be 0. The answer
- * depends on the problem's shape alone, so its pointers need not be set yet. */
+ * depends on the current device and on the problem, but not on its pointers, which may be unset. */
 sb_status sb_scratch_bytes(const char *algorithm, const sb_problem *problem, size_t *bytes);
 
 sb_status sb_sort(const char *algorithm, const sb_problem *problem);
