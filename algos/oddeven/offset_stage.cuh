@@ -21,10 +21,7 @@ SB_DEVICE void order_odd_runs(Array<T, Count> &items, const Team &team, int grou
         if (rank < group - 1)
             items[last_run + i] = lesser(items[last_run + i], next[i]);
     });
-    repeat<last_run>([&](int i) {
-        if (i & Run)
-            order(items[i], items[i + Run]);
-    });
+    order_odd_runs_within<Count, Run>(items);
 }
 
 } // namespace sb::SB_TARGET

@@ -31,16 +31,29 @@ SB_DEVICE void halve_within(Array<T, Count> &items) {
     }
 }
 
-/* The end of an odd-even merge of Span items: each odd run of Run with the next, and so on down. */
+/* Within each Span items, orders every odd run of Run with the next, item by item. */
 template <int Span, int Run, class T, int Count>
 SB_DEVICE void order_odd_runs_within(Array<T, Count> &items) {
+    repeat<Count - Run>([&](int i) {
+        if (i & Run && i / Span == (i + Run) / Span)
+            order_at(items, i, i + Run);
+    });
+}
+
+/* The end of an odd-even merge of Span items: every run length from Run down to one. */
+template <int Span, int Run, class T, int Count>
+SB_DEVICE void finish_merge_within(Array<T, Count> &items) {
     if constexpr (Run > 0) {
-        repeat<Count - Run>([&](int i) {
-            if (i & Run && i / Span == (i + Run) / Span)
-                order_at(items, i, i + Run);
-        });
-        order_odd_runs_within<Span, Run / 2>(items);
+        order_odd_runs_within<Span, Run>(items);
+        finish_merge_within<Span, Run / 2>(items);
     }
+}
+
+/* Merges the sorted halves of each Span items. */
+template <int Span, class T, int Count>
+SB_DEVICE void merge_within(Array<T, Count> &items) {
+    compare_within<Span / 2>(items);
+    finish_merge_within<Span, Span / 4>(items);
 }
 
 /* Sorts each Span items by odd-even merging, which in registers is the cheaper of Batcher's two. */
@@ -48,8 +61,7 @@ template <int Span, class T, int Count>
 SB_DEVICE void sort_within(Array<T, Count> &items) {
     if constexpr (Span > 1) {
         sort_within<Span / 2>(items);
-        compare_within<Span / 2>(items);
-        order_odd_runs_within<Span, Span / 4>(items);
+        merge_within<Span>(items);
     }
 }
 
