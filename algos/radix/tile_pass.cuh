@@ -3,26 +3,11 @@
 #ifndef SB_ALGOS_RADIX_TILE_PASS_CUH
 #define SB_ALGOS_RADIX_TILE_PASS_CUH
 
+#include "algos/radix/route.cuh"
 #include "algos/radix/tile_writers.cuh"
 #include "algos/radix/tiling.cuh"
 
 namespace sb::SB_TARGET {
-
-/* Which buffers a pass reads and writes. Between passes the keys stay encoded. */
-struct Route {
-    Source from;
-    Destination to;
-    bool first, last;
-
-    /* The output and the spare take turns, so that the last of `steps` lands in the output. */
-    template <class Key>
-    SB_HOST_DEVICE Route(const Job<Key> &job, Destination spare, int step, int steps)
-        : first(step == 0), last(step == steps - 1) {
-        const bool to_output = (steps - step) % 2 == 1;
-        to = to_output ? job.out : spare;
-        from = first ? job.in : to_output ? spare.as_source() : job.out.as_source();
-    }
-};
 
 /* Small numbers, several to a register; set in ascending order. */
 template <int Bits, int Count>
@@ -52,8 +37,13 @@ public:
         const Piece piece(tile);
         auto keys = piece.share.load(route.from.keys,
                                      Shape::by_runs ? int{sizeof(Key)} : codec.bytes, Key{0});
-        if constexpr (is_value<Value>)
+        /* L2 would not hold the values of every block's long tile until they are wanted. */
+        if (is_value<Value> && tile.length <= SmallTile::bytes / int{sizeof(Value)})
             prefetch_range(route.from.values, sizeof(Value), tile, thread_index(), Shape::threads);
+        if constexpr (Shape::by_runs) {
+            if (thread_index() == 0)
+                writer.clear();
+        }
         const auto digits = count_digits(keys, piece, route, codec, digit);
         const uint32_t missing = thread_index() == radix - 1 ? piece.missing_from_tile : 0;
         DigitRun run =
@@ -87,7 +77,8 @@ private:
     static constexpr int batch = Shape::batch;
 
     alignas(Vector) unsigned char exchange[Shape::bytes];
-    std::conditional_t<Shape::by_runs, RunWriter<Shape::threads>, SlotWriter<Shape::threads>>
+    std::conditional_t<Shape::by_runs, RunWriter<Shape::threads, Shape::bytes>,
+                       SlotWriter<Shape::threads>>
         writer;
     DigitRanker<Shape::threads> ranker;
 
@@ -150,16 +141,16 @@ private:
     template <class SortValues>
     SB_DEVICE void write_by_runs(Destination to, DigitRun run, uint64_t destination,
                                  SortValues sort_values) {
-        const auto write = [&](auto *buffer) {
+        const auto write = [&](int array, auto *buffer) {
             if (thread_index() < radix)
-                writer.describe(run, buffer + destination);
+                writer.describe(array, run, buffer + destination);
             sync_block();
-            writer.write(sorted<std::remove_pointer_t<decltype(buffer)>>());
+            writer.write(array, sorted<std::remove_pointer_t<decltype(buffer)>>());
         };
-        write(static_cast<Key *>(to.keys));
+        write(0, static_cast<Key *>(to.keys));
         if constexpr (is_value<Value>) {
             sort_values();
-            write(static_cast<Value *>(to.values));
+            write(1, static_cast<Value *>(to.values));
         }
     }
 

@@ -35,103 +35,101 @@ struct SlotWriter {
 };
 
 /* A warp takes a run and writes it in lines that start on a sector, so that only its ends split
- * one. All figures are in bytes, which leaves the warp two additions and a comparison a line. */
-template <int Threads>
-struct RunWriter {
-    struct alignas(Vector) Run {
-        char *target;
-        int start, length;
-    } runs[radix];
+ * one. A long run is cut into pieces, or a skewed input would leave one warp most of the tile.
+ * All figures are in bytes, which leaves the warp two additions and a comparison a line. */
+template <int Threads, int TileBytes>
+class RunWriter {
+public:
+    /* A barrier must pass before the tile's first describe(). */
+    SB_DEVICE void clear() { counts[0] = counts[1] = 0; }
 
+    /* `array` is 0 for the keys and 1 for the values. */
     template <class Stored>
-    SB_DEVICE void describe(DigitRun run, Stored *destination) {
-        runs[thread_index()] = {reinterpret_cast<char *>(destination),
-                                int(run.start * sizeof(Stored)), int(run.count * sizeof(Stored))};
+    SB_DEVICE void describe(int array, DigitRun run, Stored *destination) {
+        if (run.count == 0)
+            return;
+        constexpr int most = Lines<Stored>::bytes;
+        const Piece whole = {reinterpret_cast<char *>(destination), int(run.start * sizeof(Stored)),
+                             int(run.count * sizeof(Stored))};
+        const int lead = whole.misalignment();
+        const auto count = divide_up(unsigned(lead + whole.length), most);
+        Piece *own = pieces + atomic_add(&counts[array], count);
+        own[0] = whole;
+        for (int i = 1; i < int(count); i++)
+            own[i] = whole.from(i * most - lead);
     }
 
-    /* Warps take the digits in turn, as the common ones of a skewed input are often neighbours. */
     template <class Stored>
-    SB_DEVICE void write(const Stored *tile) const {
-        constexpr int together = 4; /* runs, whose loads overlap */
-        constexpr int warps = Threads / warp_size;
+    SB_DEVICE void write(int array, const Stored *tile) const {
+        const auto count = int(counts[array]);
         SB_NO_UNROLL
-        for (int digit = warp_index(); digit < radix; digit += together * warps) {
-            auto walks = generate<together>(
-                [&](int i) { return Walk<Stored>(runs[digit + i * warps], tile); });
-            const auto lines = generate<together>([&](int i) { return walks[i].read(); });
-            int most_left = 0;
-            repeat<together>([&](int i) {
-                walks[i].write(lines[i]);
-                most_left = greater(most_left, walks[i].left);
+        for (int first = warp_index(); first < count; first += together * warps) {
+            const auto lines = generate<together>([&](int i) {
+                const int number = first + i * warps;
+                return Lines<Stored>(pieces[number], number < count, tile);
             });
-            if (most_left > Walk<Stored>::stride)
-                repeat<together>([&](int i) { walks[i].finish(); });
+            repeat<together>([&](int i) { lines[i].write(); });
         }
     }
 
 private:
-    /* A lane's place in a run. One step covers most runs of a random input. */
-    template <class Stored>
-    struct Walk {
-        static constexpr int lines = sizeof(Stored) == 8 ? 2 : 3;
-        static constexpr int line = warp_size * sizeof(Stored);
-        static constexpr int stride = lines * line;
-        static constexpr unsigned sector = 32;
+    static constexpr int together = 4; /* pieces, whose loads overlap */
+    static constexpr int warps = Threads / warp_size;
+    static constexpr unsigned sector = 32;
 
-        const char *source;
+    /* The rest of a run, of which a warp writes the first Lines. */
+    struct alignas(Vector) Piece {
+        char *target;
+        int start, length;
+
+        SB_DEVICE int misalignment() const {
+            return int(reinterpret_cast<uintptr_t>(target) % sector);
+        }
+
+        SB_DEVICE Piece from(int offset) const {
+            return {target + offset, start + offset, length - offset};
+        }
+    };
+
+    /* A lane's words of one piece. Most runs of a random input are one piece. */
+    template <class Stored>
+    struct Lines {
+        static constexpr int count = sizeof(Stored) == 8 ? 2 : 3;
+        static constexpr int line = warp_size * sizeof(Stored);
+        static constexpr int bytes = count * line;
+
         char *target;
         int left;
-        bool early; /* the lane's part of the first line lies before the run */
+        bool early; /* the lane's part of the first line lies before the piece */
+        Array<Stored, count> words;
 
-        Walk() = default;
-        SB_DEVICE Walk(Run run, const Stored *tile) {
-            const int offset = lane_index() * int(sizeof(Stored)) -
-                               int(reinterpret_cast<uintptr_t>(run.target) % sector);
-            source = reinterpret_cast<const char *>(tile) + (run.start + offset);
-            target = in_global_memory(run.target) + offset;
-            left = run.length - offset;
+        Lines() = default;
+        SB_DEVICE Lines(Piece piece, bool exists, const Stored *tile) {
+            const int offset = lane_index() * int(sizeof(Stored)) - piece.misalignment();
+            const char *source = reinterpret_cast<const char *>(tile) + (piece.start + offset);
+            target = in_global_memory(piece.target) + offset;
+            left = exists ? piece.length - offset : 0;
             early = offset < 0;
+            words = generate<count>([&](int i) {
+                return has(i) ? *reinterpret_cast<const Stored *>(source + i * line) : 0;
+            });
         }
 
         SB_DEVICE bool has(int i) const { return left > i * line && (i > 0 || !early); }
 
-        SB_DEVICE Array<Stored, lines> read() const {
-            return generate<lines>([&](int i) { return has(i) ? from(i) : 0; });
-        }
-
-        SB_DEVICE void write(const Array<Stored, lines> &words) const {
-            repeat<lines>([&](int i) {
+        SB_DEVICE void write() const {
+            repeat<count>([&](int i) {
                 if (has(i))
-                    to(i) = words[i];
+                    *reinterpret_cast<Stored *>(target + i * line) = words[i];
             });
         }
-
-        /* What follows the first step. A skewed input leaves one warp most of a tile. */
-        SB_DEVICE void finish() {
-            constexpr int burst = 32 / sizeof(Stored);
-            early = false;
-            advance(stride);
-            SB_NO_UNROLL
-            for (; left > (burst - 1) * line; advance(burst * line)) {
-                const auto words = generate<burst>([&](int i) { return from(i); });
-                repeat<burst>([&](int i) { to(i) = words[i]; });
-            }
-            SB_NO_UNROLL
-            for (; left > 0; advance(stride))
-                write(read());
-        }
-
-        SB_DEVICE void advance(int bytes) {
-            source += bytes;
-            target += bytes;
-            left -= bytes;
-        }
-
-        SB_DEVICE Stored from(int i) const {
-            return *reinterpret_cast<const Stored *>(source + i * line);
-        }
-        SB_DEVICE Stored &to(int i) const { return *reinterpret_cast<Stored *>(target + i * line); }
     };
+
+    /* Each run has a first piece, and all the pieces before its last are nearly full. */
+    static constexpr int fewest_bytes = Lines<uint32_t>::count * min_warp_size * 4 - sector;
+    static constexpr int most_at_once = together * (Threads / min_warp_size);
+    Piece pieces[size_t{round_up(radix + TileBytes / fewest_bytes, most_at_once)}];
+    uint32_t counts[2];
 };
 
 } // namespace sb::SB_TARGET

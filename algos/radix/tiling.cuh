@@ -29,7 +29,7 @@ using LargeTile =
               true>;
 
 constexpr int largest_tile_bytes = greater(LargeTile<false>::bytes, LargeTile<true>::bytes);
-constexpr int large_tile_overhead = 13 * 1024; /* shared memory for ranking and writing */
+constexpr int large_tile_overhead = 16 * 1024; /* shared memory for ranking and writing */
 
 struct Tiling {
     Gpu gpu;
