@@ -37,6 +37,14 @@ SB_DEVICE int lowest_member(Set set) {
     return count_ones(Set(~set & (set - 1)));
 }
 
+SB_DEVICE int highest_member(uint32_t set) {
+    return 31 - leading_zeros(set);
+}
+
+SB_DEVICE int highest_member(uint64_t set) {
+    return set >> 32 ? 32 + highest_member(uint32_t(set >> 32)) : highest_member(uint32_t(set));
+}
+
 /* Stays in registers as long as every index is known at compile time. */
 template <class T, int Count>
 struct Array {
@@ -58,6 +66,12 @@ SB_DEVICE auto generate(Element element) {
     Array<decltype(element(0)), Count> array;
     repeat<Count>([&](int i) { array[i] = element(i); });
     return array;
+}
+
+/* For work that a warp may sit out, between barriers that it may not. */
+template <class Work>
+SB_DEVICE auto result_if(bool takes_part, Work work) {
+    return takes_part ? work() : decltype(work()){};
 }
 
 /* The widest access that a thread can make. */

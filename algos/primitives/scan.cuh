@@ -30,7 +30,7 @@ SB_DEVICE T group_reduce(T value, Combine combine) {
  * barrier must pass before the next call. */
 template <class T, int Threads>
 struct BlockScan {
-    T warp_totals[size_t{Threads / min_warp_size}];
+    alignas(Vector) Array<T, Threads / min_warp_size> warp_totals;
 
     SB_DEVICE T exclusive_sum(T value) {
         const bool takes_part = thread_index() < Threads;
@@ -41,11 +41,11 @@ struct BlockScan {
                 warp_totals[warp_index()] = before + value;
         }
         sync_block();
-        if (takes_part)
-            repeat<Threads / warp_size - 1>([&](int warp) {
-                if (warp < warp_index())
-                    before += warp_totals[warp];
-            });
+        if (takes_part) {
+            const auto totals = warp_totals; /* as vectors, whether written or not */
+            repeat<Threads / warp_size - 1>(
+                [&](int warp) { before += warp < warp_index() ? totals[warp] : 0; });
+        }
         return before;
     }
 };

@@ -35,10 +35,7 @@ void sort_rows(Job<Key> job, Rows rows) {
     for (int pass = 0; pass < passes_for(job.codec); pass++) {
         auto digits = Digit(job.codec, pass).of(keys, job.codec);
         send_missing_last(digits, share);
-        ranker.clear();
-        ranker.count(digits);
-        ranker.scan(block_size(), [](uint32_t) {});
-        const auto slots = generate<Count>([&](int i) { return ranker.place(digits[i]); });
+        const auto slots = ranker.rank<Count>([&](int i) { return digits[i]; }, block_size(), true);
         permute(keys, slots, share);
         if constexpr (is_value<Value>)
             permute(values, slots, share);
@@ -68,7 +65,9 @@ sb_status run(const sb_problem *problem) {
         return SB_OK;
     if (rows.length <= path_limits[0])
         return launch_rows<2>(*problem, rows);
-    if (rows.length <= path_limits[1])
+    /* Many rows finish soonest with the fewest warps, whose counters are a fixed cost. */
+    const bool many = rows.count() >= uint64_t(current_gpu().sms) * 2;
+    if (rows.length <= (many ? 8 * radix : path_limits[1]))
         return launch_rows<8>(*problem, rows);
     return rows.length <= 16 * max_threads ? launch_rows<16>(*problem, rows) : SB_UNSUPPORTED;
 }
