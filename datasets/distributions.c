@@ -140,12 +140,23 @@ static uint64_t largest_finite(const recipe *r) {
     return key_at(r, UINT64_MAX);
 }
 
-/* Every digit looks uniform on its own, yet the upper half of a key tells little about its place.
- */
+/* Keys in random groups of about `size`, which differ only in their lowest `width` bits. Every
+ * digit looks uniform on its own, so no histogram gives the groups away. */
+static uint64_t grouped(const recipe *r, uint64_t word, uint64_t size, uint64_t width) {
+    const uint64_t group = sb_scale_word(remix(word), r->count / size + 1);
+    return (key_at(r, remix(r->constant + group)) & ~low_mask(width)) | (word & low_mask(width));
+}
+
 DISTRIBUTION(clusters) {
-    const uint64_t cluster = sb_scale_word(remix(word), r->count / 256 + 1);
-    const uint64_t lower_half = low_mask(r->bits.width / 2);
-    return (key_at(r, remix(r->constant + cluster)) & ~lower_half) | (word & lower_half);
+    return grouped(r, word, 256, r->bits.width / 2);
+}
+
+DISTRIBUTION(long_clusters) {
+    return grouped(r, word, 9000, r->bits.width / 2);
+}
+
+DISTRIBUTION(repeats) {
+    return grouped(r, word, 256, 0);
 }
 
 DISTRIBUTION(one_outlier) {
@@ -211,6 +222,9 @@ static const struct kind {
     {"low-bits", low_bits, "only the lowest K bits vary", .usual = 8, .most = 64},
     {"high-bits", high_bits, "only the highest K bits vary", .usual = 8, .least = 1, .most = 64},
     {"clusters", clusters, .summary = "groups of about 256 keys that share their upper half"},
+    {"long-clusters", long_clusters,
+     .summary = "groups of about 9,000 keys that share their upper half"},
+    {"repeats", repeats, .summary = "random values, each about 256 times"},
     {"one-outlier", one_outlier, .summary = "a narrow cluster, and one key at the type's maximum"},
     {"zeros", zeros, .summary = "zeros of both signs"},
     {"nans", nans, .summary = "NaNs of both signs, quiet and signalling, with many payloads"},
