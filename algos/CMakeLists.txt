@@ -40,7 +40,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(floor ${CMAKE_CURRENT_SOURCE_DIR}/reference/copy.cu)
   file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c)
   add_library(sb_emulated STATIC ${emulator_sources})
-  target_link_libraries(sb_emulated PUBLIC sb_headers)
+  target_link_libraries(sb_emulated PUBLIC sb_headers PRIVATE sb_library)
   # Emulated kernels spend their time switching fibers, so unrolling them only slows the build.
   target_compile_options(sb_emulated PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   sortbench_sorts(sb_emulated EMU32 emulated ${kernels} ${floor})

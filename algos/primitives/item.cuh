@@ -20,6 +20,16 @@ struct Tagged {
 template <class Key, class Tag>
 using Item = std::conditional_t<is_value<Tag>, Tagged<Key, Tag>, Key>;
 
+using Position = uint32_t;
+
+/* Calls sort(Key{}, Tag{}). */
+template <class Sort>
+auto with_item_words(const sb_problem &problem, Sort sort) {
+    const bool tagged = needs_tags(problem);
+    return with_key_word(
+        problem, [&](auto key) { return tagged ? sort(key, Position{}) : sort(key, NoValue{}); });
+}
+
 template <class Key, class Tag>
 SB_DEVICE bool operator<(Tagged<Key, Tag> a, Tagged<Key, Tag> b) {
     if constexpr (sizeof a == sizeof(uint64_t))

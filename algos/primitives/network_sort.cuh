@@ -11,16 +11,6 @@
 
 namespace sb::SB_TARGET {
 
-using Position = uint32_t;
-
-/* Calls sort(Key{}, Tag{}). */
-template <class Sort>
-sb_status with_network_words(const sb_problem &problem, Sort sort) {
-    const bool tagged = needs_tags(problem);
-    return with_key_word(
-        problem, [&](auto key) { return tagged ? sort(key, Position{}) : sort(key, NoValue{}); });
-}
-
 /* A thread's share of the input as items, whose tags count from key `origin`. */
 template <class Tag, class Key, class Team>
 SB_DEVICE auto load_items(const Job<Key> &job, const Team &team, Range range, uint64_t origin) {
@@ -101,7 +91,7 @@ sb_status launch_network(const sb_problem &problem, Key /*word*/, Tag /*word*/) 
 
 template <class Network, int Count, int MaxSize>
 sb_status launch_network(const sb_problem &problem) {
-    return with_network_words(problem, [&](auto key, auto tag) {
+    return with_item_words(problem, [&](auto key, auto tag) {
         return launch_network<Network, Count, MaxSize>(problem, key, tag);
     });
 }

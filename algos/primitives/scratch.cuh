@@ -18,6 +18,7 @@ public:
                       "padding would be read unwritten");
         const uintptr_t start = base + used;
         used += round_up(count * sizeof(T), SB_SCRATCH_ALIGNMENT);
+        needed = greater(needed, used);
         return reinterpret_cast<T *>(start); // NOLINT(performance-no-int-to-ptr): base may be null
     }
 
@@ -27,20 +28,28 @@ public:
                 take<char>(problem.count * sb_value_bytes(problem.value))};
     }
 
+    /* Whatever `take_some` takes shares its memory with what is taken next. */
+    template <class Take>
+    void borrow(Take take_some) {
+        const size_t mark = used;
+        take_some();
+        used = mark;
+    }
+
     /* Layout's constructor takes what it needs. */
     template <class Layout>
     static size_t bytes_for(const sb_problem &problem) {
         Scratch scratch(problem);
         [[maybe_unused]] const Layout layout(problem, scratch);
-        return scratch.used;
+        return scratch.needed;
     }
 
-    sb_status check() const { return used <= capacity ? SB_OK : SB_SHORT_SCRATCH; }
+    sb_status check() const { return needed <= capacity ? SB_OK : SB_SHORT_SCRATCH; }
 
 private:
     uintptr_t base;
     size_t capacity;
-    size_t used = 0;
+    size_t used = 0, needed = 0;
 };
 
 constexpr int clear_threads = 256;

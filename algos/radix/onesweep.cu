@@ -1,9 +1,10 @@
 /* A stable radix sort that reads and writes the keys once a digit (Adinets and Merrill, 2022).
  *
- * One launch counts all the digits. In each pass a tile then learns where its runs go from the
- * tiles before it: each publishes its own counts early and its running totals later, so a look
- * back ends after a few of them. Tiles are drawn by ticket, so whichever a block waits for is
- * already running. A digit that is the same throughout a span costs that span no pass. */
+ * One launch counts all the digits, and another makes all the passes. In each pass a tile learns
+ * where its runs go from the tiles before it: each publishes its own counts early and its running
+ * totals later, so a look back ends after a few of them. Tiles are drawn by ticket, so whichever a
+ * block waits for, in this pass or the last, is already running. A digit that is the same
+ * throughout a span costs that span no pass. */
 #include "algos/radix/summary.cuh"
 #include "algos/radix/tile_pass.cuh"
 #include "algos/sorts.h"
@@ -17,10 +18,11 @@ constexpr uint32_t own_mark = 1;
 constexpr uint32_t total_mark = 1 << 16;
 static_assert(own_mark + largest_tile_bytes / sizeof(uint32_t) < total_mark);
 
+constexpr int patience = 1 << 26; /* round trips to L2: most of a minute */
+
 /* Where the run of the tile whose word this is begins. Several words are fetched at a time, as
  * each round trip to L2 lets several more tiles start. */
 SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
-    constexpr int patience = 1 << 26; /* round trips: most of a minute */
     uint32_t position = 0;
     for (int trips = 0; trips < patience; trips++) {
         const auto seen = generate<SB_LOOK_BACK_WINDOW>([&](int i) {
@@ -43,116 +45,160 @@ SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
     return 0;
 }
 
-/* Launch number `step` runs, for each span, that member of the span's set of passes. */
-struct Step {
-    int number;
-    const uint32_t *chosen;
-
-    SB_DEVICE int pass_among(uint32_t passes) const {
-        for (int i = 0; i < number; i++)
-            passes &= passes - 1;
-        return lowest_member(passes);
-    }
-};
-
-/* A tile that has a pass to run, or none if `passes` is empty. */
+/* In step number s, a tile runs the s-th member of its span's set of passes, if there is one. */
 struct Assignment {
     SpanTile tile;
     uint32_t number, passes;
+    int step, later_passes;
+    bool begins_step, ends_work;
+
+    SB_DEVICE int pass() const {
+        uint32_t rest = passes;
+        for (int i = 0; i < step; i++)
+            rest &= rest - 1;
+        return lowest_member(rest);
+    }
 };
 
-SB_DEVICE Assignment draw_tile(const Sweep &sweep, Step step) {
-    for (;;) {
-        const uint32_t number = atomic_add(&sweep.tickets[step.number], 1);
-        if (number >= sweep.tile_count())
-            return {};
-        const SpanTile tile = sweep.tile(number);
-        const uint32_t passes = step.chosen ? *step.chosen : sweep.passes_needed(tile.span);
-        if (step.number < count_ones(passes))
-            return {tile, number, passes};
+/* Tickets run through the tiles of each step in turn. A block's first thread keeps this account. */
+class Tickets {
+public:
+    SB_DEVICE void open(const Sweep &sweep) {
+        tiles = sweep.tile_count();
+        steps = count_ones(sweep.passes_to_run(sweep.counters->varying));
+        later_passes = sweep.split && !sweep.listed ? count_ones(sweep.split->rest) : 0;
+        step = 0;
+        done = 0;
     }
-}
 
-SB_DEVICE bool has_work(const Sweep &sweep, Step step) {
-    if (sweep.listed)
-        return block_index() < sweep.tile_count();
-    return step.number < count_ones(step.chosen ? *step.chosen : sweep.passes_needed(0));
-}
+    SB_DEVICE Assignment draw(const Sweep &sweep) {
+        const uint32_t ticket = atomic_add(&sweep.counters->tickets, 1);
+        const int own_step = int(ticket / tiles);
+        const SpanTile tile = sweep.tile(ticket % tiles);
+        const bool begins_step = own_step > step && step + 1 < steps;
+        done += !begins_step;
+        return {tile,
+                ticket % tiles,
+                sweep.passes_to_run(sweep.varying(tile.span)),
+                own_step,
+                later_passes,
+                begins_step,
+                own_step >= steps};
+    }
+
+    /* Reports the block's tickets of the step before, and waits for those of all other blocks. */
+    SB_DEVICE void begin_step(const Sweep &sweep, int next) {
+        fence_device();
+        atomic_add(&sweep.counters->done, done);
+        step = next;
+        done = 1;
+        const uint32_t awaited = step < steps ? unsigned(step) * tiles : 0;
+        for (int trips = 0; load_relaxed(&sweep.counters->done) < awaited; trips++) {
+            if (trips == patience)
+                abort_kernel();
+            back_off();
+        }
+        fence_device();
+    }
+
+private:
+    uint32_t tiles, done;
+    int steps, step, later_passes;
+};
 
 template <class Key, class Value, class Shape>
 struct SweepShared {
     TilePass<Key, Value, Shape> pass;
     BlockScan<uint32_t, radix> scan;
+    Tickets tickets;
     Assignment assignment;
 };
 
 template <class Key, class Shared>
-SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, Step step, const Assignment &own,
+SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, const Assignment &own,
                           Shared &shared) {
     const SpanTile &tile = own.tile;
-    const int pass = step.pass_among(own.passes);
+    const int pass = own.pass();
     const int digit = thread_index();
     uint32_t position = 0;
     if (tile.index == 0)
         position = shared.scan.exclusive_sum(
             digit < radix ? sweep.summary(tile.span)[pass * radix + digit] : 0);
 
-    const auto announce = [&](uint32_t count) {
-        store_relaxed(sweep.progress_of(step.number, own.number) + digit,
-                      count + (tile.index == 0 ? total_mark + position : own_mark));
-        sweep.progress_of(step.number + 1, own.number)[digit] = 0;
-    };
-    const auto locate = [&](uint32_t count) {
-        if (tile.index > 0) {
-            uint32_t *word = sweep.progress_of(step.number, own.number) + digit;
-            position = look_back(word, tile.index);
-            store_relaxed(word, total_mark + position + count);
-        }
-        return tile.span_begin + position;
-    };
     const Rows tiles = {tile.span_length, sweep.tiling.keys};
     const Range range = {tile.span_begin + tiles.begin(tile.index),
                          int(tiles.length_of(tile.index))};
-    const Route route(job, sweep.spare, step.number, count_ones(own.passes));
+    const bool followed = tiles.length_of(tile.index + 1) > 0;
+    const auto announce = [&](uint32_t count) {
+        if (!followed)
+            return;
+        store_relaxed(sweep.progress_of(own.step, own.number, tile) + digit,
+                      count + (tile.index == 0 ? total_mark + position : own_mark));
+        sweep.progress_of(own.step + 1, own.number, tile)[digit] = 0;
+    };
+    const auto locate = [&](uint32_t count) {
+        if (tile.index > 0) {
+            uint32_t *word = sweep.progress_of(own.step, own.number, tile) + digit;
+            position = look_back(word, tile.index);
+            if (followed)
+                store_relaxed(word, total_mark + position + count);
+        }
+        return tile.span_begin + position;
+    };
+    const Route route(job, sweep.buffers.spare, own.step, count_ones(own.passes), own.later_passes,
+                      sweep.resumes());
     shared.pass.scatter(route, job.codec, Digit(job.codec, pass), range, announce, locate);
 }
 
 template <class Value, class Shape, class Key>
 SB_KERNEL(Shape::threads, tile_blocks_per_sm)
-void sweep_tiles(Job<Key> job, Sweep sweep, Step step) {
+void sweep_tiles(Job<Key> job, Sweep sweep) {
     auto &shared = *shared_memory<SweepShared<Key, Value, Shape>>();
     follow_previous_launch();
-    if (!has_work(sweep, step))
+    if (block_index() >= sweep.tile_count())
         return;
-    /* A ticket is drawn only when its tile can start, since later tiles wait for its counts. */
+    if (thread_index() == 0)
+        shared.tickets.open(sweep);
     for (;;) {
+        /* A ticket is drawn only when its tile can start, since later tiles wait for its counts. */
         if (thread_index() == 0)
-            shared.assignment = draw_tile(sweep, step);
+            shared.assignment = shared.tickets.draw(sweep);
         sync_block();
         const Assignment own = shared.assignment;
-        if (!own.passes)
+        if (own.begins_step) {
+            if (thread_index() == 0)
+                shared.tickets.begin_step(sweep, own.step);
+            sync_block();
+        }
+        if (own.ends_work)
             return;
-        sweep_tile(job, sweep, step, own, shared);
+        if (own.step < count_ones(own.passes))
+            sweep_tile(job, sweep, own, shared);
+        else
+            sync_block(); /* before the next assignment overwrites this one */
     }
 }
 
-uint64_t persistent_grid(const Sweep &sweep, int blocks_per_sm) {
-    return lesser(sweep.most_tiles, uint32_t(sweep.tiling.gpu.sms * blocks_per_sm));
-}
+struct Layout {
+    Sweep sweep;
+
+    Layout(const sb_problem &problem, Scratch &scratch) : sweep(problem, scratch) {
+        sweep.take_buffers(problem, scratch);
+    }
+};
 
 size_t scratch_bytes(const sb_problem *problem) {
-    return problem->count ? Scratch::bytes_for<Sweep>(*problem) : 0;
+    return problem->count ? Scratch::bytes_for<Layout>(*problem) : 0;
 }
 
 sb_status run(const sb_problem *problem) {
     if (problem->count == 0)
         return SB_OK;
     Scratch scratch(*problem);
-    const Sweep sweep(*problem, scratch);
+    const Sweep sweep = Layout(*problem, scratch).sweep;
     SB_TRY(scratch.check());
-    SB_TRY(clear_words(sweep.tickets, sweep.progress, problem->stream));
-    SB_TRY(summarise_spans(*problem, sweep));
-    return sweep_spans(*problem, sweep, sweep.passes);
+    SB_TRY(clear_words(sweep.counters, sweep.buffers.progress, problem->stream));
+    return sort_spans(*problem, sweep);
 }
 
 constexpr uint64_t path_limits[] = {SmallTile::bytes / sizeof(uint64_t),
@@ -161,28 +207,21 @@ constexpr uint64_t path_limits[] = {SmallTile::bytes / sizeof(uint64_t),
 } // namespace
 
 sb_status summarise_spans(const sb_problem &problem, const Sweep &sweep) {
-    const uint64_t blocks = persistent_grid(sweep, summary_blocks_per_sm);
-    const size_t shared = size_t(sweep.summary_words()) * sizeof(uint32_t);
     return with_key_word(problem, [&](auto key) {
-        return launch(summarise<decltype(key)>,
-                      {problem.stream, blocks, summary_threads, shared, chained},
-                      Job<decltype(key)>(problem), sweep);
+        return launch_summary(Job<decltype(key)>(problem), sweep, problem.stream);
     });
 }
 
-sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep, int steps,
-                      const uint32_t *chosen) {
-    const uint64_t blocks = persistent_grid(sweep, tile_blocks_per_sm);
+sb_status sweep_spans(const sb_problem &problem, const Sweep &sweep) {
+    const uint64_t blocks = sweep.blocks(tile_blocks_per_sm);
     return sweep.tiling.with_types(problem, [&](auto key, auto value, auto shape) {
         using Shape = decltype(shape);
         using Key = decltype(key);
         using Value = decltype(value);
-        for (int step = 0; step < steps; step++)
-            SB_TRY(launch(sweep_tiles<Value, Shape, Key>,
-                          {problem.stream, blocks, Shape::threads,
-                           sizeof(SweepShared<Key, Value, Shape>), chained},
-                          Job<Key>(problem), sweep, Step{step, chosen}));
-        return SB_OK;
+        return launch(sweep_tiles<Value, Shape, Key>,
+                      {problem.stream, blocks, Shape::threads,
+                       sizeof(SweepShared<Key, Value, Shape>), chained},
+                      Job<Key>(problem), sweep);
     });
 }
 

@@ -1,39 +1,59 @@
-/* A radix sort that stops at the most significant digits when those all but decide the order.
+/* A radix sort that moves the keys through global memory for their top digits only.
  *
- * Three random bytes leave 2^24 keys in runs of a few that share a prefix, however wide the keys
- * are. So the histograms pick the fewest top digits that promise short runs; onesweep sorts on
- * those; and one more pass puts each run in order by counting. Histograms cannot see digits that
- * depend on each other. If a long run turns out to be unsorted, a full onesweep starts afresh, so
- * the worst case costs both. Launches that are not needed return at once. */
+ * Two random bytes leave 2^24 keys in runs of 256 that share a prefix, however wide the keys are.
+ * So the histograms pick the fewest top digits that promise runs which fit in a block; onesweep
+ * sorts on those; and blocks sort the runs in one more pass. Histograms cannot see digits that
+ * depend on each other, so a run may be too long after all. Onesweep then sorts it on the other
+ * digits, and no pass was wasted. A launch with nothing to do returns at once. */
+#include "algos/radix/run_cuts.cuh"
+#include "algos/radix/run_sort.cuh"
 #include "algos/radix/sweep.cuh"
 #include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
+
+SB_SORT_DECLARATION(onesweep);
+
 namespace {
 
-constexpr int most_prefix_digits = 5;
-constexpr float longest_mean_run = 2;
-constexpr int reach = 24; /* a run is short if each key has fewer companions than this */
+struct Plan {
+    Sweep whole, long_runs;
+    Cells cells;
+    Split *split;
 
-/* Sets of passes; an empty one is not run. */
-struct Choice {
-    uint32_t prefix, full;
-};
+    Plan(const sb_problem &problem, Scratch &scratch)
+        : Plan(problem, scratch, Cells(problem, current_gpu())) {}
 
-struct Layout {
-    Choice *choice;
-    Sweep sweep;
+    template <class Key>
+    SB_DEVICE Source between(const Job<Key> &job) const {
+        return split->between(job, whole.buffers.spare);
+    }
 
-    Layout(const sb_problem &problem, Scratch &scratch)
-        : choice(scratch.take<Choice>(1)), sweep(problem, scratch) {}
+    template <class Key>
+    SB_DEVICE int rest_bits(const KeyCodec<Key> &codec) const {
+        return Digit(codec, highest_member(split->rest)).shift + digit_bits;
+    }
+
+private:
+    Plan(const sb_problem &problem, Scratch &scratch, const Cells &shape)
+        : whole(problem, scratch), long_runs(problem, scratch, problem.count / shape.capacity),
+          cells(shape), split(scratch.take<Split>(1)) {
+        cells.cuts = scratch.take<Cut>(cells.count);
+        whole.take_buffers(problem, scratch);
+        long_runs.buffers = whole.buffers;
+        long_runs.split = whole.split = split;
+    }
 };
 
 constexpr int choice_threads = 8 * min_warp_size; /* a group for each digit of the widest key */
+constexpr int fewest_digits_worth_saving = 2;
 
-SB_KERNEL(choice_threads, 1) void choose_prefix(Sweep sweep, int most_digits, Choice *choice) {
+/* If digits are independent, the commonest value of each makes the longest run. */
+SB_KERNEL(choice_threads, 1) void choose_prefix(Plan plan) {
     uint32_t *commonest = shared_memory<uint32_t>();
+    const Sweep &sweep = plan.whole;
     follow_previous_launch();
-    const uint32_t needed = sweep.passes_needed(0);
+    const uint32_t varying = sweep.varying(0);
     const int own_pass = thread_index() / min_warp_size;
     const uint32_t *histogram = sweep.summary(0) + lesser(own_pass, sweep.passes - 1) * radix;
     uint32_t most = 0;
@@ -47,140 +67,123 @@ SB_KERNEL(choice_threads, 1) void choose_prefix(Sweep sweep, int most_digits, Ch
     if (thread_index() != 0)
         return;
 
-    uint32_t prefix = 0;
-    auto mean_run = float(sweep.keys);
-    for (int pass = sweep.passes - 1; pass >= 0 && mean_run > longest_mean_run; pass--) {
-        prefix |= needed & 1U << pass;
-        mean_run *= float(commonest[pass]) / float(sweep.keys);
+    uint32_t rest = varying;
+    auto longest_run = float(sweep.keys);
+    while (rest && (rest == varying || longest_run > float(plan.cells.capacity))) {
+        const int pass = highest_member(rest);
+        rest ^= 1U << pass;
+        longest_run *= float(commonest[pass]) / float(sweep.keys);
     }
-    const int digits = count_ones(prefix);
-    const bool pays = digits > 0 && digits <= most_digits && digits + 1 < count_ones(needed);
-    *choice = pays ? Choice{prefix, 0} : Choice{0, needed};
+    *plan.split = count_ones(rest) >= fewest_digits_worth_saving ? Split{varying ^ rest, rest}
+                                                                 : Split{greater(varying, 1), 0};
 }
 
-constexpr int mend_threads = 256;
-constexpr int mend_blocks_per_sm =
-    16; /* enough to even out the end, few enough to dismiss quickly */
-constexpr int mend_items = 8;
-constexpr int mend_window = mend_threads * mend_items;
-constexpr int mend_keys = mend_window - 2 * reach;
+constexpr int cut_threads = 256;
 
-/* Keys [0, count) of a window of the array, which is sorted on their prefixes. */
+/* A warp for each cell. It lists the cell's last run if that is too long for a block. */
 template <class Key>
-struct Runs {
-    const Key *keys;
-    int count;
-    Key prefix_bits;
-
-    SB_DEVICE bool same_run(int at, Key key) const {
-        return unsigned(at) < unsigned(count) && ((keys[at] ^ key) & prefix_bits) == 0;
-    }
-
-    /* Moves `at` to its key's place in a short run. A long one must be in order already. */
-    SB_DEVICE bool settle(int &at) const {
-        const Key key = keys[at];
-        int before = 0, after = 0, move = 0;
-        const bool plainly_long = same_run(at - reach, key) || same_run(at + reach, key);
-        if (!plainly_long) {
-            for (; same_run(at - before - 1, key); before++)
-                move -= keys[at - before - 1] > key;
-            for (; same_run(at + after + 1, key); after++)
-                move += keys[at + after + 1] < key;
-        }
-        if (plainly_long || before + after >= reach)
-            return at + 1 == count || key <= keys[at + 1];
-        at += move;
-        return true;
-    }
-};
-
-template <class Key>
-SB_KERNEL(mend_threads, 4)
-void mend_runs(Job<Key> job, Sweep sweep, Choice *choice) {
-    Key *window = shared_memory<Key>();
+SB_KERNEL(cut_threads, 8)
+void find_cuts(Job<Key> job, Plan plan) {
     follow_previous_launch();
-    const uint32_t prefix = choice->prefix;
-    if (!prefix)
+    if (!plan.split->rest)
         return;
-    for (uint32_t tile = block_index(); tile < sweep.most_tiles; tile += block_count())
-        sweep.progress_of(0, tile)[thread_index()] = 0; /* for the full sort */
-
-    const int prefix_shift = Digit(job.codec, lowest_member(prefix)).shift;
-    const uint64_t step = uint64_t{block_count()} * mend_keys;
-    for (uint64_t own = uint64_t{block_index()} * mend_keys; own < sweep.keys; own += step) {
-        const uint64_t begin = own - lesser(own, reach);
-        const Range range = {begin, int(lesser(sweep.keys - begin, mend_window))};
-        const Share<mend_items, mend_threads> share = {range, thread_index()};
-        const auto keys = share.load(job.in.keys, job.codec.bytes, Key{0});
-        prefetch_range(job.in.values, job.value_bytes, range, thread_index(), mend_threads);
-        sync_block();
-        repeat<mend_items>([&](int i) {
-            window[share.position(i)] = job.codec.compared(job.codec.encode(keys[i]));
-        });
-        sync_block();
-        const Runs<Key> runs = {window, range.length, ~Key{0} << prefix_shift};
-        repeat<mend_items>([&](int i) {
-            int at = share.position(i);
-            if (!share.has(i) || unsigned(at - int(own - begin)) >= mend_keys)
-                return;
-            const uint64_t value = load_value(job, begin + unsigned(at));
-            if (!runs.settle(at))
-                store_relaxed(&choice->full, sweep.passes_needed(0));
-            store_pair(job, begin + unsigned(at), keys[i], value);
-        });
+    const Cells &cells = plan.cells;
+    const Prefixes<Key> prefixes = {static_cast<const Key *>(plan.between(job).keys),
+                                    uint32_t(plan.whole.keys), job.codec,
+                                    plan.rest_bits(job.codec)};
+    constexpr uint32_t warps = cut_threads / warp_size;
+    for (uint32_t cell = block_index() * warps + unsigned(warp_index()); cell < cells.count;
+         cell += block_count() * warps) {
+        const Cut cut = prefixes.cut(cells, cell);
+        if (lane_index() == 0)
+            cells.cuts[cell] = cut;
+        const uint32_t length = cut.end - cut.begin;
+        if (length > cells.capacity) {
+            const uint64_t place = lane_index() == 0 ? plan.long_runs.reserve(length) : 0;
+            plan.long_runs.list(cut.begin, length, shuffle(place, 0));
+        }
     }
 }
-static_assert(mend_threads == radix);
 
-/* The prefix is sorted into the spare, from which the mending writes the output. */
-sb_status try_prefix(const sb_problem &problem, const Layout &layout, int most_digits) {
-    Sweep sweep = layout.sweep;
-    sb_problem to_spare = problem, from_spare = problem;
-    from_spare.keys_in = to_spare.keys_out = sweep.spare.keys;
-    from_spare.values_in = to_spare.values_out = sweep.spare.values;
-    sweep.spare = {problem.keys_out, problem.values_out};
-    sweep.tickets += sweep.passes;
+/* Each block takes a stretch of cells. */
+template <class Tag, class Key>
+SB_KERNEL((Window<Key, Tag>::threads), windows_per_sm)
+void sort_runs(Job<Key> job, Plan plan) {
+    follow_previous_launch();
+    if (!plan.split->rest)
+        return;
+    job.in = plan.between(job);
+    const int rest_bits = plan.rest_bits(job.codec);
+    constexpr uint32_t capacity = Window<Key, Tag>::capacity;
+    const uint32_t stretch = divide_up(plan.cells.count, block_count());
+    uint32_t cell = lesser(block_index() * stretch, plan.cells.count);
+    const uint32_t end_cell = lesser(cell + stretch, plan.cells.count);
+    for (uint32_t begin = cell ? plan.cells.cuts[cell - 1].end : 0; cell < end_cell;) {
+        /* The last run goes with the others if they fit together, and otherwise on its own. */
+        const Cut cut = plan.cells.cuts[cell];
+        const uint32_t end =
+            cut.end - begin <= capacity || begin == cut.begin ? cut.end : cut.begin;
+        if (end > begin && end - begin <= capacity)
+            shared_memory<RunSort<Key, Tag>>()->sort(job, {begin, int(end - begin)}, rest_bits);
+        begin = end;
+        cell += end == cut.end;
+    }
+}
 
-    const uint64_t blocks = lesser(divide_up(problem.count, mend_keys),
-                                   uint64_t(sweep.tiling.gpu.sms) * mend_blocks_per_sm);
-    SB_TRY(launch(choose_prefix, {problem.stream, 1, choice_threads, 8 * sizeof(uint32_t), chained},
-                  sweep, most_digits, layout.choice));
-    SB_TRY(sweep_spans(to_spare, sweep, most_digits, &layout.choice->prefix));
-    return with_key_word(problem, [&](auto key) {
-        return launch(mend_runs<decltype(key)>,
-                      {problem.stream, blocks, mend_threads, mend_window * sizeof key, chained},
-                      Job<decltype(key)>(from_spare), sweep, layout.choice);
-    });
+template <class Key, class Tag>
+sb_status finish_short_runs(const sb_problem &problem, const Plan &plan) {
+    const Job<Key> job(problem);
+    const Cells &cells = plan.cells;
+    const auto sms = uint32_t(plan.whole.tiling.gpu.sms);
+    const uint32_t cut_blocks =
+        lesser(divide_up(cells.count, cut_threads / min_warp_size), 8 * sms);
+    SB_TRY(
+        launch(find_cuts<Key>, {problem.stream, cut_blocks, cut_threads, 0, chained}, job, plan));
+    return launch(sort_runs<Tag, Key>,
+                  {problem.stream, lesser(cells.count, sms * windows_per_sm),
+                   Window<Key, Tag>::threads, sizeof(RunSort<Key, Tag>), chained},
+                  job, plan);
+}
+
+/* Whether there are digits to save, and shared memory to sort the runs in. */
+bool suits(const sb_problem &problem) {
+    const size_t shared = with_item_words(
+        problem, [](auto key, auto tag) { return sizeof(RunSort<decltype(key), decltype(tag)>); });
+    return problem.count > 0 && shared <= size_t(current_gpu().shared_bytes) &&
+           passes_for(compared_bit_count(problem)) > fewest_digits_worth_saving;
 }
 
 size_t scratch_bytes(const sb_problem *problem) {
-    return problem->count ? Scratch::bytes_for<Layout>(*problem) : 0;
+    return suits(*problem) ? Scratch::bytes_for<Plan>(*problem)
+                           : SB_SORT_SYMBOL(onesweep).scratch_bytes(problem);
 }
 
 sb_status run(const sb_problem *problem) {
-    if (problem->count == 0)
-        return SB_OK;
+    if (!suits(*problem))
+        return SB_SORT_SYMBOL(onesweep).run(problem);
     Scratch scratch(*problem);
-    const Layout layout(*problem, scratch);
-    const Sweep &sweep = layout.sweep;
+    const Plan plan(*problem, scratch);
     SB_TRY(scratch.check());
-    SB_TRY(clear_words(sweep.tickets, sweep.progress, problem->stream));
-    SB_TRY(summarise_spans(*problem, sweep));
-    const int most_digits = lesser(sweep.passes - 2, most_prefix_digits);
-    if (most_digits * digit_bits + 1 < log2_up(problem->count) || most_digits < 1)
-        return sweep_spans(*problem, sweep, sweep.passes); /* no prefix could be long enough */
-    SB_TRY(try_prefix(*problem, layout, most_digits));
-    return sweep_spans(*problem, sweep, sweep.passes, &layout.choice->full);
+    SB_TRY(clear_words(plan.whole.counters, plan.long_runs.summaries, problem->stream));
+    SB_TRY(summarise_spans(*problem, plan.whole));
+    SB_TRY(launch(choose_prefix,
+                  {problem->stream, 1, choice_threads, 8 * sizeof(uint32_t), chained}, plan));
+    SB_TRY(sweep_spans(*problem, plan.whole));
+    SB_TRY(with_item_words(*problem, [&](auto key, auto tag) {
+        return finish_short_runs<decltype(key), decltype(tag)>(*problem, plan);
+    }));
+    return sort_spans(*problem, plan.long_runs);
 }
 
-constexpr uint64_t path_limits[] = {mend_keys, 0};
+constexpr uint64_t path_limits[] = {Window<uint64_t, NoValue>::capacity,
+                                    Window<uint32_t, NoValue>::capacity, 0};
 
 } // namespace
 
 SB_SORT(prefix_radix) = {
     SB_SORT_HEADER,
     .name = "prefix-radix",
-    .summary = "A radix sort on the top digits only, then a mending of the short runs left",
+    .summary = "A radix sort on the top digits only, then one pass that sorts the runs left",
     .keys = SB_ALL_KEYS,
     .values = SB_ALL_VALUES,
     .float_orders = SB_ALL_FLOAT_ORDERS,

@@ -11,6 +11,10 @@ enum {
     SB_MOST_SMALL_TILES_PER_SM = 2,
     /* The earlier tiles that one round trip of a look back asks about. */
     SB_LOOK_BACK_WINDOW = 4,
+    /* The threads that sort runs for prefix-radix, of bare 32-bit keys and of all others. More take
+     * longer runs, but get fewer registers. A multiple of 64, and at least 256. */
+    SB_RUN_THREADS_NARROW = 512,
+    SB_RUN_THREADS_WIDE = 384,
 };
 
 #endif

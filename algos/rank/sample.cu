@@ -230,7 +230,7 @@ size_t scratch_bytes(const sb_problem *problem) {
 sb_status run(const sb_problem *problem) {
     if (problem->count == 0 || problem->count > max_length)
         return problem->count ? SB_UNSUPPORTED : SB_OK;
-    return with_network_words(*problem, [&](auto key, auto tag) {
+    return with_item_words(*problem, [&](auto key, auto tag) {
         Scratch scratch(*problem);
         const Plan<decltype(key)> plan(*problem, scratch);
         SB_TRY(scratch.check());

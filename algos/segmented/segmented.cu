@@ -62,25 +62,22 @@ struct Segments {
     }
 };
 
-struct Counters {
-    uint64_t binned[bin_count];
-    uint64_t spans_and_tiles; /* high and low half, so that one atomic reserves both */
-};
-
 struct Plan {
     Segments segments;
-    Counters *counters;
-    Sweep sweep; /* its tickets follow the counters, and one clearing serves both */
+    uint64_t *binned; /* the sweep's counters follow these, and one clearing serves both */
+    Sweep sweep;
     Extent *bins[bin_count];
 
     Plan(const sb_problem &problem, Scratch &scratch)
-        : segments(problem), counters(scratch.take<Counters>(1)),
+        : segments(problem), binned(scratch.take<uint64_t>(bin_count)),
           sweep(problem, scratch, segments.most_longer_than(longest_medium)) {
-        sweep.listed = scratch.take<SpanTile>(sweep.most_tiles);
-        sweep.listed_count = reinterpret_cast<const uint32_t *>(counters) +
-                             offsetof(Counters, spans_and_tiles) / sizeof(uint32_t);
-        for (int bin = 0; bin < bin_count; bin++)
-            bins[bin] = scratch.take<Extent>(segments.most_longer_than(longest_short << bin));
+        scratch.borrow([&] { /* the bins are done with before the sweep begins */
+                             for (int bin = 0; bin < bin_count; bin++)
+                                 bins[bin] = scratch.take<Extent>(
+                                     segments.most_longer_than(longest_short << bin));
+        });
+        if (sweep.most_tiles > 0)
+            sweep.take_buffers(problem, scratch);
     }
 };
 
@@ -121,7 +118,7 @@ SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Extent mine) {
     const int bin = peers.size_class - first_medium_class;
     uint64_t first = 0;
     if (lane_index() == 0)
-        first = atomic_add(&plan.counters->binned[bin], uint64_t(count_ones(peers.lanes)));
+        first = atomic_add(&plan.binned[bin], uint64_t(count_ones(peers.lanes)));
     first = shuffle(first, 0);
     if (peers.include_me())
         plan.bins[bin][first + uint64_t(peers.before_me())] = mine;
@@ -133,17 +130,10 @@ SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
         abort_kernel(); /* beyond the declared limit, which the host cannot check */
     uint64_t reserved = 0;
     if (peers.include_me())
-        reserved = atomic_add(&plan.counters->spans_and_tiles,
-                              uint64_t{1} << 32 | sweep.tiles_in(mine.length));
+        reserved = sweep.reserve(mine.length);
     for (LaneMask rest = peers.lanes; rest; rest &= rest - 1) {
         const Extent span = shuffle(mine, lowest_member(rest));
-        const uint64_t place = shuffle(reserved, lowest_member(rest));
-        const auto number = uint32_t(place >> 32);
-        const auto lane = uint32_t(lane_index());
-        for (uint32_t i = lane; i < sweep.tiles_in(span.length); i += warp_size)
-            sweep.listed[uint32_t(place) + i] = {span.begin, span.length, number, i};
-        for (int i = lane_index(); i < sweep.summary_words(); i += warp_size)
-            sweep.summary(number)[i] = 0;
+        sweep.list(span.begin, span.length, shuffle(reserved, lowest_member(rest)));
     }
 }
 
@@ -188,9 +178,9 @@ void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
     uint64_t batch = block_index();
     for (int bin = last_bin; bin >= first_bin; bin--) {
         const int size_log2 = first_medium_class + bin - medium_items_log2;
-        const uint64_t count = plan.counters->binned[bin];
+        const uint64_t count = plan.binned[bin];
         const uint64_t batches = ((count << size_log2) + unsigned(block_size()) - 1) >>
-                                 (31 - leading_zeros(uint32_t(block_size())));
+                                 highest_member(uint32_t(block_size()));
         SB_NO_UNROLL
         for (; batch < batches; batch += block_count()) {
             const uint64_t own =
@@ -251,14 +241,11 @@ sb_status run(const sb_problem *problem) {
     Scratch scratch(*problem);
     const Plan plan(*problem, scratch);
     SB_TRY(scratch.check());
-    SB_TRY(clear_words(plan.counters, plan.sweep.summaries, problem->stream));
-    SB_TRY(with_network_words(*problem, [&](auto key, auto tag) {
+    SB_TRY(clear_words(plan.binned, plan.sweep.summaries, problem->stream));
+    SB_TRY(with_item_words(*problem, [&](auto key, auto tag) {
         return sort_up_to_medium<decltype(key), decltype(tag)>(*problem, plan);
     }));
-    if (plan.sweep.most_tiles == 0)
-        return SB_OK;
-    SB_TRY(summarise_spans(*problem, plan.sweep));
-    return sweep_spans(*problem, plan.sweep, plan.sweep.passes);
+    return sort_spans(*problem, plan.sweep);
 }
 
 constexpr uint64_t path_limits[] = {longest_short, longest_medium / 2, longest_medium, 0};

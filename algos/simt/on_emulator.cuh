@@ -94,6 +94,8 @@ void store_relaxed(T *target, T value) {
     *target = value;
 }
 
+inline void fence_device() {}
+
 inline void back_off() {
     sb_emu_yield();
 }

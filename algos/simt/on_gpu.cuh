@@ -35,6 +35,10 @@ SB_DEVICE void sync_block() {
     __syncthreads();
 }
 
+SB_DEVICE void fence_device() {
+    __threadfence();
+}
+
 SB_DEVICE int count_ones(uint32_t bits) {
     return int(__popc(bits));
 }

@@ -9,7 +9,7 @@
  *   shared_memory<T>()           the block's shared memory, as sized at launch
  *   sync_block(), sync_warp(), ballot(), shuffle(), shuffle_xor()   for whole warps only
  *   atomic_add(), atomic_or()    on shared or global memory
- *   load_relaxed(), store_relaxed()                                 between blocks
+ *   load_relaxed(), store_relaxed(), fence_device()                 between blocks
  *   back_off(), abort_kernel()   for a bounded wait
  *   prefetch()                   a hint to bring a line into L2
  *   follow_previous_launch()     see Launch::chained

@@ -27,13 +27,19 @@ for lanes in 32 64; do
         --dist specials --segments rows:1000,rows:5000
 done
 
-# Buckets of 16 keys a thread. Sorted tiles are the input that fills buckets most unevenly.
-all_right 1 --algo sample --n 2^18+1 --key u32 --value none --dist sorted
+# The largest tiles. Sorted ones are the input that fills buckets most unevenly.
+all_right 1 --algo sample --n 2^17+1 --key u32 --value none --dist sorted
 
-# The shortcut of prefix-radix must be taken, and on clusters be given up.
-all_right 2 --algo prefix-radix --n 9001 --key u64 --value u32 --dist uniform,clusters
-jq -es 'map(select(.type == "case").warp_exchanges) | .[1] > 3 * .[0]' run.jsonl >/dev/null ||
-    fail "no shortcut: $(field_by dist warp_exchanges)"
+# prefix-radix must take its shortcut, and survive crowded bins and runs too long for a block.
+all_right 3 --algo prefix-radix --n 26999 --key u64 --value u32 --dist uniform,repeats,long-clusters
+jq -es 'map(select(.type == "case").warp_exchanges) | .[1] > 3 * .[0] and .[2] > 3 * .[0]' \
+    run.jsonl >/dev/null || fail "no shortcut: $(field_by dist warp_exchanges)"
+# With an odd number of digits left, the runs wait in the spare buffer rather than the output.
+all_right 3 --algo prefix-radix --n 26999 --key i64 --value none --bits 0:56 --warp-size 64 \
+    --dist uniform,long-clusters,duplicates:3
+# Bins so full that they take many rounds to settle.
+all_right 2 --algo prefix-radix --n 20011 --key f32 --value none,u64 --dist duplicates:400 \
+    --order desc
 
 # A digit that never varies costs no pass.
 all_right 2 --algo onesweep --n 9001 --key u32 --value none --dist low-bits:8,uniform
