@@ -20,11 +20,9 @@ constexpr int most_tiles_log2 = 6;
 constexpr int most_tiles = 1 << most_tiles_log2;
 constexpr int samples_log2 = 7;
 constexpr int samples_a_tile = 1 << samples_log2;
-constexpr int largest_thin_tile = 4096;
-constexpr int largest_tile = 8192;
+constexpr int largest_tile = 4096;
 
-using ThinTeam = Team<4, 1024>;
-using WideTeam = Team<16, largest_tile / 16>;
+using Sorters = Team<vector_items, largest_tile / vector_items>;
 
 template <class Key>
 struct Plan {
@@ -48,11 +46,11 @@ struct Plan {
     SB_HOST_DEVICE int spacing_log2() const { return tile_log2 - samples_log2; }
 };
 
-template <class Tag, class Team, class Key>
-SB_KERNEL(Team::max_size, 1)
+template <class Tag, class Key>
+SB_KERNEL(Sorters::max_size, 1)
 void sort_tiles(Job<Key> job, Plan<Key> plan) {
     follow_previous_launch();
-    const Team team(block_size());
+    const Sorters team(block_size());
     const int tile = int(block_index());
     const auto begin = uint64_t(tile) << plan.tile_log2;
     auto items =
@@ -61,11 +59,11 @@ void sort_tiles(Job<Key> job, Plan<Key> plan) {
 
     const auto keys = keys_of(items);
     const auto share = team.share_of({begin, plan.tile_keys()});
-    share.store(plan.keys, sizeof(Key), team.transpose(keys));
+    share.store(plan.keys, sizeof(Key), keys);
     if constexpr (is_value<Tag>)
-        share.store(plan.tags, sizeof(Tag), team.transpose(tags_of(items)));
-    repeat<Team::items>([&](int i) {
-        const int through = team.rank * Team::items + i + 1;
+        share.store(plan.tags, sizeof(Tag), tags_of(items));
+    repeat<Sorters::items>([&](int i) {
+        const int through = team.rank * Sorters::items + i + 1;
         const int samples = through >> plan.spacing_log2();
         if (samples << plan.spacing_log2() == through)
             plan.samples[(samples - 1) * most_tiles + tile] = keys[i];
@@ -171,20 +169,20 @@ SB_DEVICE void lay_out_pieces(const Plan<Key> &plan, Pieces &pieces) {
     sync_block();
 }
 
-template <class Tag, class Team, class Key>
-SB_KERNEL(Team::max_size, 1)
+template <class Tag, class Key>
+SB_KERNEL(Sorters::max_size, 1)
 void sort_buckets(Job<Key> job, Plan<Key> plan) {
     follow_previous_launch();
     Pieces &pieces = *shared_memory<Pieces>();
     lay_out_pieces(plan, pieces);
     const int begin = pieces.bucket_begin;
     const int length = pieces.ends[most_tiles - 1];
-    const auto sources = generate<Team::items>([&](int i) {
+    const auto sources = generate<Sorters::items>([&](int i) {
         const int place = i * block_size() + thread_index();
         const int tile = count_less<most_tiles_log2, 1>(pieces.ends, place + 1);
         return place < length ? pieces.sources[tile] + place : -1;
     });
-    auto items = generate<Team::items>([&](int i) {
+    auto items = generate<Sorters::items>([&](int i) {
         const Key key = sources[i] < 0 ? ~Key{0} : plan.keys[sources[i]];
         if constexpr (is_value<Tag>)
             return Tagged<Key, Tag>{key, sources[i] < 0 ? ~Tag{0} : plan.tags[sources[i]]};
@@ -193,28 +191,28 @@ void sort_buckets(Job<Key> job, Plan<Key> plan) {
     });
     sync_block(); /* the team takes over the shared memory */
 
-    const Team team(block_size());
+    const Sorters team(block_size());
     Bitonic::sort(items, team);
     const int real_begin = lesser(begin, plan.count); /* the pads sort past the end */
     store_items(job, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0,
                 items);
 }
 
-template <class Tag, class Team, class Key>
+template <class Tag, class Key>
 sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
     const Job<Key> job(problem);
-    const int threads = plan.tile_keys() / Team::items;
-    const size_t shared = greater(Team::shared_bytes(threads), sizeof(Pieces));
+    const int threads = plan.tile_keys() / Sorters::items;
+    const size_t shared = greater(Sorters::shared_bytes(threads), sizeof(Pieces));
     const auto split_blocks = uint64_t(plan.tiles * samples_a_tile * searchers / split_threads);
-    SB_TRY(launch(sort_tiles<Tag, Team, Key>,
-                  {problem.stream, uint64_t(plan.tiles), threads, shared}, job, plan));
+    SB_TRY(launch(sort_tiles<Tag, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared},
+                  job, plan));
     SB_TRY(launch(rank_samples<Key>,
                   {problem.stream, split_blocks, split_threads,
                    samples_a_tile * most_tiles * sizeof(Key), chained},
                   job, plan, is_value<Tag>));
     if (plan.spacing_log2() == 0)
         return SB_OK;
-    return launch(sort_buckets<Tag, Team, Key>,
+    return launch(sort_buckets<Tag, Key>,
                   {problem.stream, uint64_t(plan.buckets), threads, shared, chained}, job, plan);
 }
 
@@ -234,14 +232,11 @@ sb_status run(const sb_problem *problem) {
         Scratch scratch(*problem);
         const Plan<decltype(key)> plan(*problem, scratch);
         SB_TRY(scratch.check());
-        return plan.tile_keys() <= largest_thin_tile
-                   ? sort<decltype(tag), ThinTeam>(*problem, plan)
-                   : sort<decltype(tag), WideTeam>(*problem, plan);
+        return sort<decltype(tag)>(*problem, plan);
     });
 }
 
-constexpr uint64_t path_limits[] = {samples_a_tile, most_tiles *samples_a_tile,
-                                    most_tiles *largest_thin_tile, 0};
+constexpr uint64_t path_limits[] = {samples_a_tile, most_tiles *samples_a_tile, 0};
 
 } // namespace
 
