@@ -148,7 +148,7 @@ static uint64_t grouped(const recipe *r, uint64_t word, uint64_t size, uint64_t 
 }
 
 DISTRIBUTION(clusters) {
-    return grouped(r, word, 256, r->bits.width / 2);
+    return grouped(r, word, r->parameter ? r->parameter : 256, r->bits.width / 2);
 }
 
 DISTRIBUTION(long_clusters) {
@@ -156,7 +156,7 @@ DISTRIBUTION(long_clusters) {
 }
 
 DISTRIBUTION(repeats) {
-    return grouped(r, word, 256, 0);
+    return grouped(r, word, r->parameter ? r->parameter : 256, 0);
 }
 
 DISTRIBUTION(one_outlier) {
@@ -221,10 +221,12 @@ static const struct kind {
     {"staggered", staggered, .summary = "32 blocks, each from its own narrow range, interleaved"},
     {"low-bits", low_bits, "only the lowest K bits vary", .usual = 8, .most = 64},
     {"high-bits", high_bits, "only the highest K bits vary", .usual = 8, .least = 1, .most = 64},
-    {"clusters", clusters, .summary = "groups of about 256 keys that share their upper half"},
-    {"long-clusters", long_clusters,
-     .summary = "groups of about 9,000 keys that share their upper half"},
-    {"repeats", repeats, .summary = "random values, each about 256 times"},
+    {"clusters", clusters,
+     "groups of about K keys share their upper half; 256 unless written clusters:K", .least = 1,
+     .most = SB_MAX_KEYS, .optional = true},
+    {"long-clusters", long_clusters, .summary = "the same as clusters:9000"},
+    {"repeats", repeats, "random values, each about K times; 256 unless written repeats:K",
+     .least = 1, .most = SB_MAX_KEYS, .optional = true},
     {"one-outlier", one_outlier, .summary = "a narrow cluster, and one key at the type's maximum"},
     {"zeros", zeros, .summary = "zeros of both signs"},
     {"nans", nans, .summary = "NaNs of both signs, quiet and signalling, with many payloads"},
