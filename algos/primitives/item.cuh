@@ -65,14 +65,19 @@ SB_DEVICE auto with_tags(const Array<Key, Count> &keys, const Array<Tag, Count> 
     return generate<Count>([&](int i) { return Tagged<Key, Tag>{keys[i], tags[i]}; });
 }
 
-template <class Key, int Count>
-SB_DEVICE auto keys_of(const Array<Key, Count> &untagged) {
+template <class Key>
+SB_DEVICE Key key_of(Key untagged) {
     return untagged;
 }
 
-template <class Key, class Tag, int Count>
-SB_DEVICE auto keys_of(const Array<Tagged<Key, Tag>, Count> &items) {
-    return generate<Count>([&](int i) { return items[i].key; });
+template <class Key, class Tag>
+SB_DEVICE Key key_of(Tagged<Key, Tag> item) {
+    return item.key;
+}
+
+template <class T, int Count>
+SB_DEVICE auto keys_of(const Array<T, Count> &items) {
+    return generate<Count>([&](int i) { return key_of(items[i]); });
 }
 
 template <class Key, class Tag, int Count>

@@ -35,7 +35,10 @@ void sort_rows(Job<Key> job, Rows rows) {
     for (int pass = 0; pass < passes_for(job.codec); pass++) {
         auto digits = Digit(job.codec, pass).of(keys, job.codec);
         send_missing_last(digits, share);
-        const auto slots = ranker.rank<Count>([&](int i) { return digits[i]; }, block_size(), true);
+        ranker.clear();
+        ranker.count(digits);
+        ranker.scan(block_size(), [](uint32_t) {});
+        const auto slots = generate<Count>([&](int i) { return ranker.place(digits[i]); });
         permute(keys, slots, share);
         if constexpr (is_value<Value>)
             permute(values, slots, share);

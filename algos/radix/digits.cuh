@@ -144,17 +144,6 @@ struct DigitRanker {
         sync_warp();
         return slot;
     }
-
-    /* All the steps at once. Warps that hold no keys only keep the barriers company. */
-    template <int Count, class DigitOf>
-    SB_DEVICE Array<uint32_t, Count> rank(DigitOf digit_of, int threads, bool has_keys) {
-        clear();
-        if (has_keys)
-            count(generate<Count>(digit_of));
-        scan(threads, [](uint32_t) {});
-        return result_if(
-            has_keys, [&] { return generate<Count>([&](int i) { return place(digit_of(i)); }); });
-    }
 };
 
 } // namespace sb::SB_TARGET

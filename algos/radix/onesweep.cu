@@ -120,15 +120,15 @@ SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, const Assignm
     const SpanTile &tile = own.tile;
     const int pass = own.pass();
     const int digit = thread_index();
-    uint32_t position = 0;
-    if (tile.index == 0)
-        position = shared.scan.exclusive_sum(
-            digit < radix ? sweep.summary(tile.span)[pass * radix + digit] : 0);
-
     const Rows tiles = {tile.span_length, sweep.tiling.keys};
     const Range range = {tile.span_begin + tiles.begin(tile.index),
                          int(tiles.length_of(tile.index))};
     const bool followed = tiles.length_of(tile.index + 1) > 0;
+    uint32_t position = 0;
+    if (tile.index == 0 && followed)
+        position = shared.scan.exclusive_sum(
+            digit < radix ? sweep.summary(tile.span)[pass * radix + digit] : 0);
+
     const auto announce = [&](uint32_t count) {
         if (!followed)
             return;
@@ -136,12 +136,14 @@ SB_DEVICE void sweep_tile(const Job<Key> &job, const Sweep &sweep, const Assignm
                       count + (tile.index == 0 ? total_mark + position : own_mark));
         sweep.progress_of(own.step + 1, own.number, tile)[digit] = 0;
     };
-    const auto locate = [&](uint32_t count) {
-        if (tile.index > 0) {
+    const auto locate = [&](DigitRun run) {
+        if (tile.index == 0 && !followed) {
+            position = run.start;
+        } else if (tile.index > 0) {
             uint32_t *word = sweep.progress_of(own.step, own.number, tile) + digit;
             position = look_back(word, tile.index);
             if (followed)
-                store_relaxed(word, total_mark + position + count);
+                store_relaxed(word, total_mark + position + run.count);
         }
         return tile.span_begin + position;
     };

@@ -1,13 +1,12 @@
 /* A radix sort that moves the keys through global memory for their top digits only.
  *
  * Two random bytes leave 2^24 keys in runs of 256 that share a prefix, however wide the keys are.
- * So the histograms pick the fewest top digits that promise runs which fit in a block; onesweep
- * sorts on those; and blocks sort the runs in one more pass. Histograms cannot see digits that
- * depend on each other, so a run may be too long after all. Onesweep then sorts it on the other
- * digits, and no pass was wasted. A launch with nothing to do returns at once. */
+ * So the sort picks the fewest top digits that promise runs which fit in a block; onesweep sorts on
+ * those; and blocks sort the runs in one more pass. If a run is too long after all, onesweep sorts
+ * it on the other digits, and no pass was wasted. A launch with nothing to do returns at once. */
+#include "algos/radix/prefix_choice.cuh"
 #include "algos/radix/run_cuts.cuh"
 #include "algos/radix/run_sort.cuh"
-#include "algos/radix/sweep.cuh"
 #include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
@@ -29,11 +28,6 @@ struct Plan {
         return split->between(job, whole.buffers.spare);
     }
 
-    template <class Key>
-    SB_DEVICE int rest_bits(const KeyCodec<Key> &codec) const {
-        return Digit(codec, highest_member(split->rest)).shift + digit_bits;
-    }
-
 private:
     Plan(const sb_problem &problem, Scratch &scratch, const Cells &shape)
         : whole(problem, scratch), long_runs(problem, scratch, problem.count / shape.capacity),
@@ -45,44 +39,12 @@ private:
     }
 };
 
-constexpr int choice_threads = 8 * min_warp_size; /* a group for each digit of the widest key */
-constexpr int fewest_digits_worth_saving = 2;
-
-/* If digits are independent, the commonest value of each makes the longest run. */
-SB_KERNEL(choice_threads, 1) void choose_prefix(Plan plan) {
-    uint32_t *commonest = shared_memory<uint32_t>();
-    const Sweep &sweep = plan.whole;
-    follow_previous_launch();
-    const uint32_t varying = sweep.varying(0);
-    const int own_pass = thread_index() / min_warp_size;
-    const uint32_t *histogram = sweep.summary(0) + lesser(own_pass, sweep.passes - 1) * radix;
-    uint32_t most = 0;
-    repeat<radix / min_warp_size>([&](int i) {
-        most = greater(most, histogram[i * min_warp_size + thread_index() % min_warp_size]);
-    });
-    most = group_reduce<min_warp_size>(most, [](uint32_t a, uint32_t b) { return greater(a, b); });
-    if (thread_index() % min_warp_size == 0)
-        commonest[own_pass] = most;
-    sync_block();
-    if (thread_index() != 0)
-        return;
-
-    uint32_t rest = varying;
-    auto longest_run = float(sweep.keys);
-    while (rest && (rest == varying || longest_run > float(plan.cells.capacity))) {
-        const int pass = highest_member(rest);
-        rest ^= 1U << pass;
-        longest_run *= float(commonest[pass]) / float(sweep.keys);
-    }
-    *plan.split = count_ones(rest) >= fewest_digits_worth_saving ? Split{varying ^ rest, rest}
-                                                                 : Split{greater(varying, 1), 0};
-}
-
 constexpr int cut_threads = 256;
+constexpr int cutters_per_sm = 8;
 
 /* A warp for each cell. It lists the cell's last run if that is too long for a block. */
 template <class Key>
-SB_KERNEL(cut_threads, 8)
+SB_KERNEL(cut_threads, cutters_per_sm)
 void find_cuts(Job<Key> job, Plan plan) {
     follow_previous_launch();
     if (!plan.split->rest)
@@ -90,7 +52,7 @@ void find_cuts(Job<Key> job, Plan plan) {
     const Cells &cells = plan.cells;
     const Prefixes<Key> prefixes = {static_cast<const Key *>(plan.between(job).keys),
                                     uint32_t(plan.whole.keys), job.codec,
-                                    plan.rest_bits(job.codec)};
+                                    plan.split->rest_bits(job.codec)};
     constexpr uint32_t warps = cut_threads / warp_size;
     for (uint32_t cell = block_index() * warps + unsigned(warp_index()); cell < cells.count;
          cell += block_count() * warps) {
@@ -113,36 +75,46 @@ void sort_runs(Job<Key> job, Plan plan) {
     if (!plan.split->rest)
         return;
     job.in = plan.between(job);
-    const int rest_bits = plan.rest_bits(job.codec);
+    const int rest_bits = plan.split->rest_bits(job.codec);
     constexpr uint32_t capacity = Window<Key, Tag>::capacity;
     const uint32_t stretch = divide_up(plan.cells.count, block_count());
     uint32_t cell = lesser(block_index() * stretch, plan.cells.count);
     const uint32_t end_cell = lesser(cell + stretch, plan.cells.count);
+    Backoff backoff;
     for (uint32_t begin = cell ? plan.cells.cuts[cell - 1].end : 0; cell < end_cell;) {
         /* The last run goes with the others if they fit together, and otherwise on its own. */
         const Cut cut = plan.cells.cuts[cell];
         const uint32_t end =
             cut.end - begin <= capacity || begin == cut.begin ? cut.end : cut.begin;
         if (end > begin && end - begin <= capacity)
-            shared_memory<RunSort<Key, Tag>>()->sort(job, {begin, int(end - begin)}, rest_bits);
+            shared_memory<RunSort<Key, Tag>>()->sort(job, {begin, int(end - begin)}, rest_bits,
+                                                     backoff);
         begin = end;
         cell += end == cut.end;
     }
 }
 
 template <class Key, class Tag>
-sb_status finish_short_runs(const sb_problem &problem, const Plan &plan) {
+sb_status sort(const sb_problem &problem, const Plan &plan) {
     const Job<Key> job(problem);
     const Cells &cells = plan.cells;
     const auto sms = uint32_t(plan.whole.tiling.gpu.sms);
-    const uint32_t cut_blocks =
-        lesser(divide_up(cells.count, cut_threads / min_warp_size), 8 * sms);
-    SB_TRY(
-        launch(find_cuts<Key>, {problem.stream, cut_blocks, cut_threads, 0, chained}, job, plan));
-    return launch(sort_runs<Tag, Key>,
-                  {problem.stream, lesser(cells.count, sms * windows_per_sm),
-                   Window<Key, Tag>::threads, sizeof(RunSort<Key, Tag>), chained},
-                  job, plan);
+    const uint32_t cutters =
+        lesser(divide_up(cells.count, cut_threads / min_warp_size), cutters_per_sm * sms);
+    const uint32_t sorters = lesser(cells.count, windows_per_sm * sms);
+
+    SB_TRY(clear_words(plan.whole.counters, plan.long_runs.summaries, problem.stream));
+    SB_TRY(summarise_spans(problem, plan.whole));
+    SB_TRY(launch(choose_prefix<Key>,
+                  {problem.stream, 1, choice_threads, sizeof(ChoiceShared), chained}, job,
+                  plan.whole, float(cells.capacity), plan.split));
+    SB_TRY(sweep_spans(problem, plan.whole));
+    SB_TRY(launch(find_cuts<Key>, {problem.stream, cutters, cut_threads, 0, chained}, job, plan));
+    SB_TRY(launch(
+        sort_runs<Tag, Key>,
+        {problem.stream, sorters, Window<Key, Tag>::threads, sizeof(RunSort<Key, Tag>), chained},
+        job, plan));
+    return sort_spans(problem, plan.long_runs);
 }
 
 /* Whether there are digits to save, and shared memory to sort the runs in. */
@@ -164,15 +136,9 @@ sb_status run(const sb_problem *problem) {
     Scratch scratch(*problem);
     const Plan plan(*problem, scratch);
     SB_TRY(scratch.check());
-    SB_TRY(clear_words(plan.whole.counters, plan.long_runs.summaries, problem->stream));
-    SB_TRY(summarise_spans(*problem, plan.whole));
-    SB_TRY(launch(choose_prefix,
-                  {problem->stream, 1, choice_threads, 8 * sizeof(uint32_t), chained}, plan));
-    SB_TRY(sweep_spans(*problem, plan.whole));
-    SB_TRY(with_item_words(*problem, [&](auto key, auto tag) {
-        return finish_short_runs<decltype(key), decltype(tag)>(*problem, plan);
-    }));
-    return sort_spans(*problem, plan.long_runs);
+    return with_item_words(*problem, [&](auto key, auto tag) {
+        return sort<decltype(key), decltype(tag)>(*problem, plan);
+    });
 }
 
 constexpr uint64_t path_limits[] = {Window<uint64_t, NoValue>::capacity,

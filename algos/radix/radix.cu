@@ -103,7 +103,7 @@ void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
     destination += shared.scan.exclusive_sum(total);
     shared.pass.scatter(
         route, codec, Digit(codec, pass), tile, [](uint32_t) {},
-        [&](uint32_t) { return destination; });
+        [&](DigitRun) { return destination; });
 }
 
 struct Layout {

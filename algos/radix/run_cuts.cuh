@@ -23,9 +23,12 @@ struct Cells {
         : capacity(with_item_words(problem, [](auto key, auto tag) {
               return uint32_t{Window<decltype(key), decltype(tag)>::capacity};
           })) {
-        /* Room to spare for the run that crosses the end, and even over the waves. */
+        /* Room for the run that crosses the end, as two digits leave it; and even over the waves.
+         */
+        const uint64_t room =
+            lesser(greater(problem.count >> 2 * digit_bits, capacity / 16), capacity / 3);
         const auto wave = uint64_t(gpu.sms) * windows_per_sm;
-        const uint64_t waves = divide_up(problem.count, wave * (capacity / 16 * 15));
+        const uint64_t waves = divide_up(problem.count, wave * (capacity - room));
         keys = uint32_t(greater(divide_up(problem.count, waves * wave), capacity / 4));
         count = uint32_t(divide_up(problem.count, keys));
     }

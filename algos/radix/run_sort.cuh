@@ -13,26 +13,33 @@
 
 namespace sb::SB_TARGET {
 
+/* Ranges that follow crowded ones are likely to be crowded too, so a block tries bins ever more
+ * rarely while they keep failing. */
+struct Backoff {
+    int failures = 0, skips = 0;
+
+    SB_DEVICE bool try_now() { return skips-- == 0; }
+
+    SB_DEVICE bool record(bool success) {
+        constexpr int most_doublings = 4;
+        skips = success ? 0 : (1 << failures) - 1;
+        failures = success ? 0 : lesser(failures + 1, most_doublings);
+        return success;
+    }
+};
+
 /* Lives in shared memory. */
 template <class Key, class Tag>
 class RunSort {
 public:
     /* Keys of one run differ only in their lowest `rest_bits`. */
-    SB_DEVICE void sort(const Job<Key> &job, Range range, int rest_bits) {
+    SB_DEVICE void sort(const Job<Key> &job, Range range, int rest_bits, Backoff &backoff) {
         const Seat seat(range);
         const KeyChunk<Key> own = window.load(job, seat);
-        if (seat.active)
-            window.write(seat.first, Chunk<uint32_t>{});
         if (thread_index() == 0)
-            spreads = varying = unsorted = 0;
-        const Chunk<uint32_t> bins = run_bins.choose(own, seat, rest_bits);
-        const int spread = count_bins(bins, seat);
-        if (spread <= widest_spread) {
-            fill_bins(own, bins, seat);
-            settle(spread, seat);
-        } else {
+            spreads = 0;
+        if (!backoff.try_now() || !backoff.record(sort_by_bins(own, seat, rest_bits)))
             sort_by_digits(own, seat, job.codec);
-        }
         window.store(job, seat);
     }
 
@@ -42,22 +49,38 @@ private:
     static constexpr int half = chunk_items / 2;
     using Half = Array<T, half>;
 
-    /* A bin's spread is how many half chunks it may touch, and costs as many rounds. They
-     * cost less than digits up to the widest spread; the least for narrow keys with tags. */
+    /* A bin's spread is how many half chunks it may touch, and costs as many rounds. Beyond the
+     * widest, digits cost less; that comes soonest with few digits and wide items. */
     static constexpr int least_spread = 2;
-    static constexpr int widest_spread = sizeof(Key) == 4 && is_value<Tag> ? 14 : 28;
+    static constexpr int widest_spread = sizeof(Key) == 4 && is_value<Tag> ? 10 : 26;
 
     Window<Key, Tag> window;
     RunBins<threads> run_bins;
+    DigitRanker<threads> ranker;
     BlockScan<uint32_t, threads> scan;
-    uint32_t spreads, varying; /* sets: of the bins' spreads, and of passes */
-    uint32_t unsorted;
+    uint32_t spreads; /* a set */
+
+    /* What each warp finds in its keys: the set of passes in which they vary, and this. */
+    static constexpr uint32_t unsorted = 1U << sizeof(Key);
+    uint32_t findings[size_t{threads / min_warp_size}];
 
     SB_DEVICE static T item(const KeyChunk<Key> &own, int i, const Seat &seat) {
         if constexpr (is_value<Tag>)
             return {own.keys[i], Tag(seat.first + i)};
         else
             return own.keys[i];
+    }
+
+    SB_DEVICE bool sort_by_bins(const KeyChunk<Key> &own, const Seat &seat, int rest_bits) {
+        if (seat.active)
+            window.write(seat.first, Chunk<uint32_t>{});
+        const Chunk<uint32_t> bins = run_bins.choose(own, seat, rest_bits);
+        const int spread = count_bins(bins, seat);
+        if (spread > widest_spread)
+            return false;
+        fill_bins(own, bins, seat);
+        settle(spread, seat);
+        return true;
     }
 
     /* Leaves each bin's first slot in the window, and returns the greatest spread. */
@@ -143,42 +166,42 @@ private:
         Key differing = 0;
         bool descends = false;
         repeat<chunk_items>([&](int i) {
-            if (seat.first + i < seat.range.length) {
+            if (i < seat.range.length - seat.first)
                 differing |= own.keys[i] ^ own.before(i);
-                descends |= own.keys[i] < own.before(i);
-            }
+            descends |= own.keys[i] < own.before(i);
         });
         uint32_t passes = 0;
         SB_NO_UNROLL
         for (int pass = 0; pass < passes_for(codec); pass++)
             passes |= uint32_t{ballot(Digit(codec, pass).of(differing)) != 0} << pass;
-        const bool any_descends = ballot(descends);
-        if (lane_index() == 0) {
-            atomic_or(&varying, passes);
-            atomic_or(&unsorted, any_descends);
-        }
+        passes |= ballot(descends) ? unsorted : 0;
+        if (lane_index() == 0)
+            findings[warp_index()] = passes;
         sync_block();
-        return unsorted ? varying : 0;
+        repeat<threads / warp_size>([&](int warp) { passes |= findings[warp]; });
+        return passes & unsorted ? passes ^ unsorted : 0;
     }
 
-    /* The ranker's counters and the items take turns in the window. */
     SB_DEVICE void sort_by_digits(const KeyChunk<Key> &own, const Seat &seat,
                                   const KeyCodec<Key> &codec) {
-        auto &ranker = window.template as<DigitRanker<threads>>();
         if (seat.active)
             window.write(seat.first,
                          generate<chunk_items>([&](int i) { return item(own, i, seat); }));
         SB_NO_UNROLL
         for (uint32_t passes = passes_needed(own, seat, codec); passes; passes &= passes - 1) {
             const Digit digit(codec, lowest_member(passes));
-            const auto items = result_if(seat.active, [&] { return window.read(seat.striped()); });
-            const auto keys = keys_of(items);
-            sync_block();
-            const auto slots = ranker.template rank<chunk_items>(
-                [&](int i) { return digit.of(keys[i]); }, threads, seat.active);
-            sync_block();
+            ranker.clear();
+            const auto items = result_if(seat.active, [&] {
+                const Chunk<T> held = window.read(seat.striped());
+                ranker.count(
+                    generate<chunk_items>([&](int i) { return digit.of(key_of(held[i])); }));
+                return held;
+            });
+            ranker.scan(threads, [](uint32_t) {});
             if (seat.active)
-                repeat<chunk_items>([&](int i) { window.template at<T>(slots[i]) = items[i]; });
+                repeat<chunk_items>([&](int i) {
+                    window.template at<T>(ranker.place(digit.of(key_of(items[i])))) = items[i];
+                });
             sync_block();
         }
     }

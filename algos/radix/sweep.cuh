@@ -29,6 +29,12 @@ struct SweepCounters {
 struct Split {
     uint32_t prefix, rest;
 
+    /* How many low bits of an encoded key lie below the prefix. */
+    template <class Key>
+    SB_DEVICE int rest_bits(const KeyCodec<Key> &codec) const {
+        return Digit(codec, highest_member(rest)).shift + digit_bits;
+    }
+
     /* Where the first stage leaves the keys. */
     template <class Key>
     SB_DEVICE Source between(const Job<Key> &job, Destination spare) const {

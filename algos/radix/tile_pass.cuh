@@ -30,7 +30,7 @@ template <class Key, class Value, class Shape>
 class TilePass {
 public:
     /* Thread d calls announce(count) once it knows how many of the tile's keys have digit d, and
-     * later locate(count), which returns where the first of them goes. */
+     * later locate(run), which returns where the first of them goes. */
     template <class Announce, class Locate>
     SB_DEVICE void scatter(const Route &route, const KeyCodec<Key> &codec, Digit digit, Range tile,
                            Announce announce, Locate locate) {
@@ -57,7 +57,7 @@ public:
             if constexpr (is_value<Value>)
                 slots.set(i, slot);
         });
-        const uint64_t destination = thread_index() < radix ? locate(run.count) : 0;
+        const uint64_t destination = thread_index() < radix ? locate(run) : 0;
         [[maybe_unused]] Array<Value, items> values;
         if constexpr (is_value<Value>)
             values = piece.share.template load_values<Value>(route.from.values);

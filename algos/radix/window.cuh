@@ -76,13 +76,6 @@ public:
         return generate<chunk_items>([&](int i) { return at<T>(share, i); });
     }
 
-    /* For when the window holds nothing. */
-    template <class Other>
-    SB_DEVICE Other &as() {
-        static_assert(sizeof(Other) <= sizeof memory);
-        return *reinterpret_cast<Other *>(memory);
-    }
-
     /* Waits for the block to be done with the window, and leaves each thread its own chunk of it.
      */
     SB_DEVICE KeyChunk<Key> load(const Job<Key> &job, const Seat &seat) {
@@ -147,7 +140,7 @@ private:
     template <class Element>
     SB_DEVICE void permute(const void *from, const Seat &seat, void *to,
                            const WarpShare<chunk_items> &share, const Chunk<Tag> &tags) {
-        Element *staged = &as<Element>();
+        auto *staged = reinterpret_cast<Element *>(memory);
         const auto source = seat.striped();
         const auto elements =
             result_if(seat.active, [&] { return source.template load_values<Element>(from); });

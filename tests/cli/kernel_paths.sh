@@ -30,13 +30,21 @@ done
 # The largest tiles. Sorted ones are the input that fills buckets most unevenly.
 all_right 1 --algo sample --n 2^17+1 --key u32 --value none --dist sorted
 
-# prefix-radix must take its shortcut, and survive crowded bins and runs too long for a block.
-all_right 3 --algo prefix-radix --n 26999 --key u64 --value u32 --dist uniform,repeats,long-clusters
-jq -es 'map(select(.type == "case").warp_exchanges) | .[1] > 3 * .[0] and .[2] > 3 * .[0]' \
-    run.jsonl >/dev/null || fail "no shortcut: $(field_by dist warp_exchanges)"
+# prefix_work LEAST MOST OPTIONS...: prefix-radix takes between these shares of onesweep's work.
+prefix_work() {
+    all_right 2 --algo onesweep,prefix-radix --key u64 --value u32 "${@:3}"
+    jq -es --argjson least "$1" --argjson most "$2" '
+        INDEX(.[] | select(.type == "case"); .algo)
+        | .["prefix-radix"].warp_exchanges / .onesweep.warp_exchanges | . > $least and . < $most' \
+        run.jsonl >/dev/null || fail "another path for ${*:3}: $(field_by algo warp_exchanges)"
+}
+prefix_work 0 0.25 --n 16001 --dist uniform # one digit, then bins
+prefix_work 0.85 1 --n 16001 --dist repeats # crowded bins, so digits in a block
+prefix_work 0.72 0.85 --n 16001 --dist long-clusters # runs too long for a block
+prefix_work 0.6 0.7 --n 26999 --dist long-clusters # enough keys for a sample to foresee those
 # With an odd number of digits left, the runs wait in the spare buffer rather than the output.
-all_right 3 --algo prefix-radix --n 26999 --key i64 --value none --bits 0:56 --warp-size 64 \
-    --dist uniform,long-clusters,duplicates:3
+all_right 3 --algo prefix-radix --n 16001 --key i64 --value none --bits 0:56 --warp-size 64 \
+    --dist uniform,long-clusters,duplicates:2
 # Bins so full that they take many rounds to settle.
 all_right 2 --algo prefix-radix --n 20011 --key f32 --value none,u64 --dist duplicates:400 \
     --order desc
