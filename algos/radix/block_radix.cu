@@ -68,9 +68,10 @@ sb_status run(const sb_problem *problem) {
         return SB_OK;
     if (rows.length <= path_limits[0])
         return launch_rows<2>(*problem, rows);
-    /* Many rows finish soonest with the fewest warps, whose counters are a fixed cost. */
+    /* Many rows finish soonest with the fewest warps, whose counters are a fixed cost; but a block
+     * has at least `radix` threads, and they should be well used. */
     const bool many = rows.count() >= uint64_t(current_gpu().sms) * 2;
-    if (rows.length <= (many ? 8 * radix : path_limits[1]))
+    if (rows.length <= (many ? 12 * radix : path_limits[1]))
         return launch_rows<8>(*problem, rows);
     return rows.length <= 16 * max_threads ? launch_rows<16>(*problem, rows) : SB_UNSUPPORTED;
 }
