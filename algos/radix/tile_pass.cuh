@@ -38,7 +38,7 @@ public:
         auto keys = piece.share.load(route.from.keys,
                                      Shape::by_runs ? int{sizeof(Key)} : codec.bytes, Key{0});
         /* L2 would not hold the values of every block's long tile until they are wanted. */
-        if (is_value<Value> && tile.length <= SmallTile::bytes / int{sizeof(Value)})
+        if (is_value<Value> && tile.length <= SmallTile::bytes / widest)
             prefetch_range(route.from.values, sizeof(Value), tile, thread_index(), Shape::threads);
         if constexpr (Shape::by_runs) {
             if (thread_index() == 0)
@@ -72,8 +72,8 @@ public:
     }
 
 private:
-    static constexpr int items =
-        Shape::bytes / Shape::threads / greater(sizeof(Key), sizeof(Value));
+    static constexpr int widest = greater(sizeof(Key), sizeof(Value));
+    static constexpr int items = Shape::bytes / Shape::threads / widest;
     static constexpr int batch = Shape::batch;
 
     alignas(Vector) unsigned char exchange[Shape::bytes];

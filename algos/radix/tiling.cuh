@@ -23,9 +23,9 @@ constexpr int least_tile_bytes = 16 * 1024;
  * them. Beyond that the stores that cover part of a 32-byte sector bound a pass. Each run has one
  * at either end, so longer runs mean fewer. Large tiles are for keys of a whole word. */
 using SmallTile = TileShape<512, 32 * 1024, 4, false>;
-template <bool Pairs>
+template <bool NarrowPairs>
 using LargeTile =
-    TileShape<256, (Pairs ? SB_LARGE_TILE_KIB_OF_PAIRS : SB_LARGE_TILE_KIB_OF_KEYS) * 1024, 8,
+    TileShape<256, (NarrowPairs ? SB_LARGE_TILE_KIB_OF_NARROW_PAIRS : SB_LARGE_TILE_KIB) * 1024, 8,
               true>;
 
 constexpr int largest_tile_bytes = greater(LargeTile<false>::bytes, LargeTile<true>::bytes);
@@ -40,8 +40,8 @@ struct Tiling {
         const size_t key_bytes = sb_key_bytes(problem.key);
         const size_t widest =
             greater(greater(key_bytes, sb_value_bytes(problem.value)), sizeof(uint32_t));
-        const int large_bytes =
-            problem.value == SB_VALUE_NONE ? LargeTile<false>::bytes : LargeTile<true>::bytes;
+        const bool narrow_pairs = problem.value != SB_VALUE_NONE && widest == sizeof(uint32_t);
+        const int large_bytes = narrow_pairs ? LargeTile<true>::bytes : LargeTile<false>::bytes;
         large = gpu.shared_bytes >= large_bytes + large_tile_overhead &&
                 key_bytes >= sizeof(uint32_t) &&
                 waves(problem.count, SmallTile::bytes / widest, 1) > SB_MOST_SMALL_TILES_PER_SM;
@@ -60,7 +60,9 @@ struct Tiling {
     template <class Sort>
     sb_status with_types(const sb_problem &problem, Sort sort) const {
         return with_words(problem, [&](auto key, auto value) {
-            return large ? sort(key, value, LargeTile<is_value<decltype(value)>>{})
+            constexpr bool narrow_pairs =
+                sizeof key == sizeof(uint32_t) && sizeof value == sizeof key;
+            return large ? sort(key, value, LargeTile<narrow_pairs>{})
                          : sort(key, value, SmallTile{});
         });
     }

@@ -4,9 +4,10 @@
 #define SB_ALGOS_RADIX_TUNING_H
 
 enum {
-    /* A large tile's keys or values, whichever are wider. Pairs run out of registers sooner. */
-    SB_LARGE_TILE_KIB_OF_KEYS = 64,
-    SB_LARGE_TILE_KIB_OF_PAIRS = 48,
+    /* A large tile's keys or values, whichever are wider. Pairs of 32-bit words, of which that is
+     * twice as many, run out of registers sooner. */
+    SB_LARGE_TILE_KIB = 64,
+    SB_LARGE_TILE_KIB_OF_NARROW_PAIRS = 48,
     /* Large tiles take over above this many small ones for each SM. */
     SB_MOST_SMALL_TILES_PER_SM = 2,
     /* The earlier tiles that one round trip of a look back asks about. */
