@@ -6,6 +6,7 @@
  * block waits for, in this pass or the last, is already running. A digit that is the same
  * throughout a span costs that span no pass. */
 #include "algos/radix/summary.cuh"
+#include "algos/radix/tickets.cuh"
 #include "algos/radix/tile_pass.cuh"
 #include "algos/sorts.h"
 
@@ -17,8 +18,6 @@ namespace {
 constexpr uint32_t own_mark = 1;
 constexpr uint32_t total_mark = 1 << 16;
 static_assert(own_mark + largest_tile_bytes / sizeof(uint32_t) < total_mark);
-
-constexpr int patience = 1 << 26; /* round trips to L2: most of a minute */
 
 /* Where the run of the tile whose word this is begins. Several words are fetched at a time, as
  * each round trip to L2 lets several more tiles start. */
@@ -44,67 +43,6 @@ SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
     abort_kernel();
     return 0;
 }
-
-/* In step number s, a tile runs the s-th member of its span's set of passes, if there is one. */
-struct Assignment {
-    SpanTile tile;
-    uint32_t number, passes;
-    int step, later_passes;
-    bool begins_step, ends_work;
-
-    SB_DEVICE int pass() const {
-        uint32_t rest = passes;
-        for (int i = 0; i < step; i++)
-            rest &= rest - 1;
-        return lowest_member(rest);
-    }
-};
-
-/* Tickets run through the tiles of each step in turn. A block's first thread keeps this account. */
-class Tickets {
-public:
-    SB_DEVICE void open(const Sweep &sweep) {
-        tiles = sweep.tile_count();
-        steps = count_ones(sweep.passes_to_run(sweep.counters->varying));
-        later_passes = sweep.split && !sweep.listed ? count_ones(sweep.split->rest) : 0;
-        step = 0;
-        done = 0;
-    }
-
-    SB_DEVICE Assignment draw(const Sweep &sweep) {
-        const uint32_t ticket = atomic_add(&sweep.counters->tickets, 1);
-        const int own_step = int(ticket / tiles);
-        const SpanTile tile = sweep.tile(ticket % tiles);
-        const bool begins_step = own_step > step && step + 1 < steps;
-        done += !begins_step;
-        return {tile,
-                ticket % tiles,
-                sweep.passes_to_run(sweep.varying(tile.span)),
-                own_step,
-                later_passes,
-                begins_step,
-                own_step >= steps};
-    }
-
-    /* Reports the block's tickets of the step before, and waits for those of all other blocks. */
-    SB_DEVICE void begin_step(const Sweep &sweep, int next) {
-        fence_device();
-        atomic_add(&sweep.counters->done, done);
-        step = next;
-        done = 1;
-        const uint32_t awaited = step < steps ? unsigned(step) * tiles : 0;
-        for (int trips = 0; load_relaxed(&sweep.counters->done) < awaited; trips++) {
-            if (trips == patience)
-                abort_kernel();
-            back_off();
-        }
-        fence_device();
-    }
-
-private:
-    uint32_t tiles, done;
-    int steps, step, later_passes;
-};
 
 template <class Key, class Value, class Shape>
 struct SweepShared {
