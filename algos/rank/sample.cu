@@ -109,7 +109,7 @@ SB_DEVICE void cut_tiles(const Plan<Key> &plan, int bucket, Key key, int own_til
 /* Equal keys are ordered by tile, which is the input's order. */
 template <class Key>
 SB_KERNEL(split_threads, 1)
-void rank_samples(Job<Key> job, Plan<Key> plan, bool tagged) {
+void rank_samples(Job<Key> job, Plan<Key> plan, int ranks_a_block, bool tagged) {
     follow_previous_launch();
     Key *samples = shared_memory<Key>();
     constexpr int loads = samples_a_tile * most_tiles / split_threads;
@@ -120,9 +120,10 @@ void rank_samples(Job<Key> job, Plan<Key> plan, bool tagged) {
     repeat<loads>([&](int i) { samples[i * split_threads + thread_index()] = loaded[i]; });
     sync_block();
 
-    const int own_tile = int(block_index()) / (samples_a_tile * searchers / split_threads);
-    const int own_sample =
-        (int(block_index()) * split_threads + thread_index()) / searchers % samples_a_tile;
+    const int own = int(block_index()) * ranks_a_block + thread_index() / searchers;
+    const int own_tile = own >> samples_log2, own_sample = own & (samples_a_tile - 1);
+    if (thread_index() >= ranks_a_block * searchers || own_tile >= plan.tiles)
+        return;
     const Key key = samples[own_sample * most_tiles + own_tile];
     int rank = 0; /* counting from one */
     const auto passed = generate<searches>([&](int i) {
@@ -203,13 +204,18 @@ sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
     const Job<Key> job(problem);
     const int threads = plan.tile_keys() / Sorters::items;
     const size_t shared = greater(Sorters::shared_bytes(threads), sizeof(Pieces));
-    const auto split_blocks = uint64_t(plan.tiles * samples_a_tile * searchers / split_threads);
+    /* The searches are spread over every SM, in whole warps. */
+    const int samples = plan.tiles * samples_a_tile;
+    const int ranks_a_block =
+        lesser(round_up(divide_up(samples, current_gpu().sms), max_warp_size / searchers),
+               split_threads / searchers);
+    const auto split_blocks = uint64_t(divide_up(samples, ranks_a_block));
     SB_TRY(launch(sort_tiles<Tag, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared},
                   job, plan));
     SB_TRY(launch(rank_samples<Key>,
                   {problem.stream, split_blocks, split_threads,
                    samples_a_tile * most_tiles * sizeof(Key), chained},
-                  job, plan, is_value<Tag>));
+                  job, plan, ranks_a_block, is_value<Tag>));
     if (plan.spacing_log2() == 0)
         return SB_OK;
     return launch(sort_buckets<Tag, Key>,
