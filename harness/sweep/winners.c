@@ -1,6 +1,7 @@
 #include "harness/sweep/winners.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { LINE_BUDGET = 36, MOST_ROWS = 24, NOBODY = -1 };
 enum { OURS, THEIRS, TEAMS };
@@ -14,6 +15,7 @@ typedef struct table {
     size_t first;
     size_t end;
     bool on_host;
+    bool *failed; /* for each sort: on one of these inputs */
 } table;
 
 typedef struct row {
@@ -28,10 +30,21 @@ static float time_of(const table *t, size_t input, int sort) {
     return sort == NOBODY ? 0 : t->plan->outcomes[input * t->plan->catalog.count + (size_t)sort].ns;
 }
 
-/* A host sort and a GPU sort compete only when the GPU's time includes its transfers. */
-static bool competes(const table *t, const sb_algo *algo, int team) {
+static void note_failures(table *t) {
+    const size_t sorts = t->plan->catalog.count;
+    for (size_t sort = 0; sort < sorts; sort++) {
+        t->failed[sort] = false;
+        for (size_t input = t->first; input < t->end; input++)
+            t->failed[sort] |= sb_case_failed(t->plan->outcomes[input * sorts + sort].status);
+    }
+}
+
+/* As in `crossover`, a sort that failed at any size wins at none. A host sort and a GPU sort
+ * compete only when the GPU's time includes its transfers. */
+static bool competes(const table *t, int sort, int team) {
+    const sb_algo *algo = t->plan->catalog.entries[sort].algo;
     const bool wall = t->plan->inputs.items[t->first].workload->timing == SB_TIMING_WALL;
-    return algo->role == (team == OURS ? SB_CONTENDER : SB_REFERENCE) &&
+    return !t->failed[sort] && algo->role == (team == OURS ? SB_CONTENDER : SB_REFERENCE) &&
            (algo->target == SB_ON_HOST && !wall) == t->on_host;
 }
 
@@ -39,8 +52,7 @@ static int fastest(const table *t, size_t input, int team, int holder) {
     int best = NOBODY;
     for (int sort = 0; sort < (int)t->plan->catalog.count; sort++) {
         const float ns = time_of(t, input, sort);
-        if (ns > 0 && competes(t, t->plan->catalog.entries[sort].algo, team) &&
-            (best == NOBODY || ns < time_of(t, input, best)))
+        if (ns > 0 && competes(t, sort, team) && (best == NOBODY || ns < time_of(t, input, best)))
             best = sort;
     }
     const float held_ns = time_of(t, input, holder);
@@ -138,12 +150,13 @@ static void print_table(screen *s, const table *t) {
     s->lines += count + 1;
 }
 
-static void print_tables(screen *s, const sb_plan *plan, bool on_host, bool first_distribution) {
+static void print_tables(screen *s, table t, bool first_distribution) {
+    const sb_plan *plan = t.plan;
     const sb_input *inputs = plan->inputs.items;
-    for (table t = {.plan = plan, .on_host = on_host}; t.first < plan->inputs.count;
-         t.first = t.end) {
+    for (; t.first < plan->inputs.count; t.first = t.end) {
         while (t.end < plan->inputs.count && inputs[t.end].workload == inputs[t.first].workload)
             t.end++;
+        note_failures(&t);
         if ((inputs[t.first].workload->distribution == 0) == first_distribution)
             print_table(s, &t);
     }
@@ -152,10 +165,17 @@ static void print_tables(screen *s, const sb_plan *plan, bool on_host, bool firs
 /* The GPU goes before the host, and every type's first distribution before any second one. */
 void sb_print_winners(FILE *stream, const sb_plan *plan) {
     screen s = {.stream = stream};
-    for (int on_host = 0; on_host <= 1; on_host++) {
-        print_tables(&s, plan, on_host, true);
-        print_tables(&s, plan, on_host, false);
+    bool *failed = calloc(plan->catalog.count, sizeof *failed);
+    if (!failed) {
+        fputs("There is no memory for the tables of winners.\n", stream);
+        return;
     }
+    for (int on_host = 0; on_host <= 1; on_host++) {
+        const table start = {.plan = plan, .on_host = on_host, .failed = failed};
+        print_tables(&s, start, true);
+        print_tables(&s, start, false);
+    }
+    free(failed);
     if (s.shows_not_native)
         fputs("* not native: it runs through a compatibility layer\n", stream);
     if (s.left_out)

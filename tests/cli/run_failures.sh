@@ -39,6 +39,16 @@ expect_equal "$(statuses unruly spared.jsonl)" "undefined skipped undefined"
 expect_exit 1 sortbench "${sweep[@]}" --dist nans,uniform --n 4..50:+46 --out mixed.jsonl
 expect_equal "$(statuses unruly mixed.jsonl)" "undefined skipped crashed ok"
 
+# A sort that fails at one size of a workload wins at none; an undefined case is no failure.
+wins() { grep -cE '^  [0-9.]+ +unruly ' stdout; }
+alone=(--backend emu --plugin ./unruly.so --algo "qsort,unruly" --key f32 --value none)
+expect_exit 1 sortbench "${alone[@]}" --dist uniform --n 2,3,8
+expect_text stdout "fastest reference"
+expect_equal "$(wins)" 0
+expect_exit 0 sortbench "${alone[@]}" --input <(printf '%s\n' 2 1 nan) --n 2,3
+expect_text stdout "1 undefined"
+expect_equal "$(wins)" 1
+
 # A sort's own limit on ranges.
 expect_exit 0 sortbench "${sweep[@]}" --dist uniform --n 64..256:pow2,256 --out slow.jsonl
 expect_equal "$(statuses unruly slow.jsonl)" "ok skipped ok"
