@@ -18,11 +18,26 @@ static const struct {
     {"*@(.sosd|_uint32|_uint64)", SB_FORMAT_SOSD},
 };
 
+static bool is_named(const char *path, const char *pattern) {
+    return fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static sb_file_format format_by_name(const char *path) {
     for (size_t i = 0; i < sizeof named_formats / sizeof *named_formats; i++)
-        if (fnmatch(named_formats[i].pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if (is_named(path, named_formats[i].pattern))
             return named_formats[i].format;
     return SB_FORMAT_AUTO;
+}
+
+bool sb_check_npy_name(const char *path, sb_error *error) {
+    static const char others[] = "*.@(csv|tsv|txt|json|jsonl|npz|pt|parquet|gz|bz2|xz|zst|zip)";
+    if (!path)
+        return true;
+    const sb_file_format format = format_by_name(path);
+    if (format == SB_FORMAT_RAW || format == SB_FORMAT_SOSD || is_named(path, others))
+        return SB_FAIL(error, SB_EXIT_USAGE,
+                       "the output is always NumPy's .npy, but '%s' names another format", path);
+    return true;
 }
 
 /* Any bytes at all are valid raw keys, an archive's too, so only a name can stand for raw. */

@@ -42,4 +42,7 @@ bool sb_read_key_file(const sb_key_source *source, const sb_key *type, uint64_t 
 /* Reads a file of indices or offsets, of any integer type, as SB_I64. */
 bool sb_read_integers(const char *path, sb_key_file *file, sb_error *error);
 
+/* Refuses, for an output in .npy, a name that promises another format. `path` may be null. */
+bool sb_check_npy_name(const char *path, sb_error *error);
+
 #endif

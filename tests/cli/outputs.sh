@@ -42,6 +42,13 @@ refuse "would replace" check --plugin data/unruly.so --junit alias/unruly.so
 refuse "would replace" gate data/run.jsonl data/run.jsonl --markdown alias/run.jsonl
 refuse "would replace" crossover data/run.jsonl --header alias/run.jsonl
 
+for name in data/new.{csv,TXT,bin,sosd,npy.gz}; do
+    refuse "always NumPy's .npy, but '$name'" sort "${host[@]}" --output "$name"
+    refuse "always NumPy's .npy" sort "${host[@]}" --output data/new.npy --indices "$name"
+    refuse "always NumPy's .npy" gen --n 4 --output "$name"
+    refuse "always NumPy's .npy" gen --n 4 --segments fixed:2 --output data/new.npy --offsets "$name"
+done
+
 expect_exit 0 sortbench sort "${host[@]}" --output /dev/null --indices /dev/null
 mkdir out
 expect_exit 0 sortbench sort "${host[@]}" --output out/new --indices new

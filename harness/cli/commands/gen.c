@@ -76,6 +76,7 @@ static bool generate(const request *r, sb_error *error) {
     sb_segments segments = {0};
     const bool written =
         sb_check_outputs(r->output, r->offsets, &spec.path, 1, error) &&
+        sb_check_npy_name(r->output, error) && sb_check_npy_name(r->offsets, error) &&
         sb_generate_keys(lists->distributions[0], lists->key_count ? lists->keys[0] : SB_U32, count,
                          r->seed, &keys.keys, error) &&
         (!r->offsets || (sb_generate_segments(spec, count, r->seed, &segments, error) &&

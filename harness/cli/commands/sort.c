@@ -126,11 +126,13 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
     const sb_algo_options *algos = &r.trial.algos;
     const sb_key *type = r.trial.axes.lists.key_count ? r.trial.axes.lists.keys : NULL;
     sb_key_file input = {0};
-    const bool written = sb_check_trial_outputs(&r.trial, r.output, r.indices, error) &&
-                         (!algos->list || sb_catalog_check_names(algos->list, algos->plugins,
-                                                                 algos->plugin_count, error)) &&
-                         sb_load_input(&r.trial.source, type, r.trial.seed, &input, error) &&
-                         sort_input(&r, &input, error);
+    const bool written =
+        sb_check_trial_outputs(&r.trial, r.output, r.indices, error) &&
+        sb_check_npy_name(r.output, error) && sb_check_npy_name(r.indices, error) &&
+        (!algos->list ||
+         sb_catalog_check_names(algos->list, algos->plugins, algos->plugin_count, error)) &&
+        sb_load_input(&r.trial.source, type, r.trial.seed, &input, error) &&
+        sort_input(&r, &input, error);
     sb_free_keys(&input.keys);
     sb_free_trial_options(&r.trial);
     return written ? SB_EXIT_OK : error->code;
