@@ -41,6 +41,15 @@ list nans.txt -nan 1
 list last.txt 1 -nan
 expect_exit 1 sortbench verify --input nans.txt --sorted last.txt
 expect_text stdout "it is right under --float-order nan-largest"
+expect_exit 1 sortbench verify --input in.txt --sorted in.txt
+expect_equal "$(tail -1 stdout)" "  it is right under --order desc"
+expect_exit 1 sortbench verify --input in.txt --sorted out.txt --order desc --key f32 --float-order nan-largest
+expect_equal "$(tail -1 stdout)" "  it is right under --order asc"
+list falling.txt -nan 2 1
+expect_exit 1 sortbench verify --input falling.txt --sorted falling.txt
+expect_text stdout "it is right under --order desc --float-order nan-largest"
+expect_exit 1 sortbench verify --input in.txt --sorted <(printf '%s\n' 1 2 1)
+expect_equal "$(grep -c 'is right' stdout)" 0
 expect_exit 0 sortbench verify --input nans.txt --sorted nans.txt --float-order less
 expect_text stdout "undefined: "
 expect_exit 1 sortbench verify --input nans.txt --sorted nans.txt --float-order less --strict

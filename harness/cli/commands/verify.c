@@ -10,6 +10,8 @@
 
 enum { SORTED = 0x100, INDICES, STABLE, STRICT };
 
+static const sb_float_order NO_FLOAT_ORDER = (sb_float_order)SB_FLOAT_ORDER_COUNT;
+
 typedef struct arguments {
     sb_axis_options axes;
     sb_key_source source;
@@ -105,19 +107,40 @@ static bool consult_oracle(const arguments *a, evidence *e, sb_error *error) {
            sb_oracle_load(&e->oracle, &axes, keys, &e->segments, error);
 }
 
-/* Most surprises with floats are another library's order, not a fault. */
-static bool suggest_float_order(evidence *e, sb_promise held, sb_items output, sb_error *error) {
-    for (sb_float_order order = SB_TOTAL; order < SB_LESS; order++) {
+/* Finds a float order that makes the output right, the held one if it does; else leaves `found`. */
+static bool find_float_order(evidence *e, sb_promise held, sb_items output, sb_float_order *found,
+                             sb_error *error) {
+    for (sb_float_order order = SB_TOTAL; order <= SB_LESS; order++) {
         sb_verdict verdict = {0};
-        if (order == held.float_order || !sb_key_is_float(e->keys.type))
+        if (order != held.float_order && (order == SB_LESS || !sb_key_is_float(e->keys.type)))
             continue;
         if (!sb_check_sorted(&e->oracle, (sb_promise){order, held.stable}, output, &verdict, error))
             return false;
-        if (verdict.status == SB_CASE_OK) {
-            printf("  it is right under --float-order %s\n", sb_float_order_name(order));
-            break;
-        }
+        if (verdict.status == SB_CASE_OK && (*found == NO_FLOAT_ORDER || order == held.float_order))
+            *found = order;
     }
+    return true;
+}
+
+/* Most surprises are the other direction or another library's float order, not a fault. */
+static bool suggest_order(evidence *e, sb_promise held, sb_items output, sb_error *error) {
+    sb_case axes = e->oracle.axes;
+    sb_float_order found = NO_FLOAT_ORDER;
+    if (!find_float_order(e, held, output, &found, error))
+        return false;
+    const bool reverse = found == NO_FLOAT_ORDER;
+    axes.order = axes.order == SB_ASCENDING ? SB_DESCENDING : SB_ASCENDING;
+    if (reverse && !(sb_oracle_load(&e->oracle, &axes, &e->input.keys, &e->segments, error) &&
+                     find_float_order(e, held, output, &found, error)))
+        return false;
+    if (found == NO_FLOAT_ORDER)
+        return true;
+    fputs("  it is right under", stdout);
+    if (reverse)
+        printf(" --order %s", sb_order_name(axes.order));
+    if (found != held.float_order)
+        printf(" --float-order %s", sb_float_order_name(found));
+    putchar('\n');
     return true;
 }
 
@@ -154,7 +177,7 @@ static bool judge(const arguments *a, evidence *e, sb_verdict *verdict, sb_error
         printf("%s: %s\n", sb_case_status_names[verdict->status], verdict->detail);
     return !adopted || verdict->flaw == SB_FLAW_NONE ||
            (sb_print_table(stdout, &e->oracle, promise, output, verdict->position, error) &&
-            (verdict->flaw == SB_FLAW_ELEMENTS || suggest_float_order(e, promise, output, error)));
+            (verdict->flaw == SB_FLAW_ELEMENTS || suggest_order(e, promise, output, error)));
 }
 
 static void free_evidence(evidence *e) {
