@@ -149,6 +149,14 @@ static bool passes_on_full_tile(const sb_suspect *suspect) {
     return false;
 }
 
+static bool top_bits_differ(const sb_keys *keys) {
+    const unsigned bytes = sb_key_bytes(keys->type);
+    uint64_t varying = 0;
+    for (uint64_t i = 1; i < keys->count; i++)
+        varying |= sb_load_bits(keys->data, bytes, i) ^ sb_load_bits(keys->data, bytes, 0);
+    return varying >> (8 * bytes - 1);
+}
+
 static sb_diagnosis blame_keys(const sb_suspect *suspect) {
     const sb_flaw flaw = suspect->outcome.verdict.flaw;
     if (flaw == SB_FLAW_UNSTABLE)
@@ -163,7 +171,12 @@ static sb_diagnosis blame_keys(const sb_suspect *suspect) {
     if (flaw == SB_FLAW_ELEMENTS && passes_on_full_tile(suspect))
         return (sb_diagnosis){padding, "it passes on ordinary keys, and on these keys when others "
                                        "fill the length up to a power of two"};
-    return (sb_diagnosis){sb_key_is_float(suspect->keys.type) ? float_order : bit_range,
+    const bool floats = sb_key_is_float(suspect->keys.type);
+    if (!floats && flaw != SB_FLAW_ELEMENTS && top_bits_differ(&suspect->keys))
+        return (sb_diagnosis){bit_range,
+                              "it passes on like keys whose top bit is clear: are signed "
+                              "and unsigned mixed up?"};
+    return (sb_diagnosis){floats ? float_order : bit_range,
                           "it passes on ordinary keys that compare in the same way"};
 }
 
@@ -212,6 +225,11 @@ static sb_diagnosis blame_length(const sb_suspect *suspect) {
         return (sb_diagnosis){thresholds, "it passes at other lengths"};
     if (suspect->outcome.verdict.flaw == SB_FLAW_CRASH)
         return (sb_diagnosis){buffers, "it crashes on ordinary input"};
+    sb_probe ascending = suspect->probe;
+    ascending.axes.order = SB_ASCENDING;
+    if (suspect->probe.axes.order == SB_DESCENDING && control(suspect, ascending) == PASSES)
+        return (sb_diagnosis){"direction", "it passes in ascending order; a sort that has no other "
+                                           "must set .ascending_only"};
     return (sb_diagnosis){"no special kind", "it fails on ordinary keys, at several lengths"};
 }
 

@@ -33,6 +33,13 @@ expect_text stdout "my-merge: wrong at u32 shrunk n=2"
 expect_exit 2 sortbench check --plugin mine.so --plugin wrong.so
 expect_text stderr "already named 'my-merge'"
 
+build one-way '/\.ascending_only/d'
+expect_exit 1 sortbench check --plugin one-way.so
+expect_text stdout "must set .ascending_only"
+build signed 's/spare\[a\] <= spare\[b\]/(int32_t)spare[a] <= (int32_t)spare[b]/'
+expect_exit 1 sortbench check --plugin signed.so
+expect_text stdout "are signed and unsigned mixed up?"
+
 expect_refusal 's/= SB_ABI_VERSION/= 99/' "ABI version 99"
 expect_refusal '/\.abi_version/d' "set .abi_version"
 expect_refusal '/\.run = /d' ".run is null"
