@@ -39,6 +39,10 @@ void sb_print_summary(const sb_plan *plan, const sb_tally *tally, const char *pa
         return;
     sb_print_other_troubles(stream, tally, request->strict);
     sb_print_counts(stream, tally);
+    if (tally->counts[SB_CASE_SKIPPED])
+        fputs("Skipped means not run: mostly a type or size that the sort does not take, or a size "
+              "too slow\nfor it or for the emulator. Each record's \"detail\" gives the cause.\n",
+              stream);
     sb_print_winners(stream, plan);
     if (!records_on_stdout) {
         fputs("\nFor figures: sortbench report ", stream);

@@ -40,6 +40,7 @@ one=(--key u32 --value none --dist uniform)
 run --algo copy "${one[@]}" --n 2^13..2^17:pow2,2^16 --warp-size 64
 expect_equal "$(cases 'map(select(.status == "ok") | .n) | join(" ")')" "8192 65536"
 expect_equal "$(cases 'map(select(.status == "skipped" and .detail) | .n) | join(" ")')" "16384 32768 131072"
+expect_text stdout "Skipped means not run"
 expect_equal "$(cases 'any(has("median_ns") or has("samples_ns"))')" false
 expect_equal "$(cases '.[0] | [.backend, .warp_size, .launches] | tojson')" '["emu",64,1]'
 
