@@ -105,17 +105,19 @@ static const char *place_name(sb_target target) {
 
 /* Returns false if no sort that sortbench knows of matches the pattern. */
 static bool note_absence(sb_catalog *catalog, const char *pattern) {
+    const size_t used = strlen(catalog->note), room = sizeof catalog->note - used;
+    const char *separator = used ? "\n" : "";
     for (size_t i = 0; i < catalog->known_count; i++) {
         const sb_algo *algo = catalog->known[i].algo;
         if (matches(pattern, algo->name)) {
-            snprintf(catalog->note, sizeof catalog->note, "'%s' runs on %s, and this run is on %s",
-                     pattern, place_name(algo->target), place_name(catalog->target));
+            snprintf(catalog->note + used, room, "%s'%s' runs on %s, and this run is on %s",
+                     separator, pattern, place_name(algo->target), place_name(catalog->target));
             return true;
         }
     }
     for (const sb_absent_sort *absent = sb_absent_sorts; absent->name; absent++) {
         if (matches(pattern, absent->name)) {
-            snprintf(catalog->note, sizeof catalog->note, "'%s' is not in this program: %s",
+            snprintf(catalog->note + used, room, "%s'%s' is not in this program: %s", separator,
                      pattern, absent->reason);
             return true;
         }

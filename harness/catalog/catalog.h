@@ -6,6 +6,8 @@
 
 #include <sortbench/algo.h>
 
+enum { SB_NOTE_BYTES = 2048 };
+
 typedef struct sb_entry {
     const sb_algo *algo;
     const char *plugin; /* the path that loaded it; null for a built-in sort */
@@ -17,7 +19,7 @@ typedef struct sb_catalog {
     size_t count;
     sb_entry *known; /* owned; the sorts of every target */
     size_t known_count;
-    char note[512]; /* why a selection left out a sort that it named; empty if it left out none */
+    char note[SB_NOTE_BYTES]; /* why a selection left out sorts that it named, a line each */
 } sb_catalog;
 
 /* Gathers the sorts that run on `target` or on the host. It does not touch the device.

@@ -2,12 +2,13 @@
 #ifndef SB_HARNESS_CONFORMANCE_MESSAGES_H
 #define SB_HARNESS_CONFORMANCE_MESSAGES_H
 
+#include "harness/catalog/catalog.h"
 #include "harness/conformance/history.h"
 
 typedef struct sb_opening {
     sb_device_info device;
     size_t sort_count;
-    char note[512]; /* the catalog's */
+    char note[SB_NOTE_BYTES]; /* the catalog's */
 } sb_opening;
 
 /* Forked processes share the addresses of descriptors and of the command line. */

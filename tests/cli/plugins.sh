@@ -60,3 +60,5 @@ expect_exit 2 sortbench check --algo 'nothing-*'
 expect_text stderr "no algorithm matches 'nothing-*'"
 expect_exit 2 sortbench check --backend emu --algo cub-radix
 expect_text stderr "'cub-radix' "
+expect_exit 0 sortbench --backend emu --algo qsort,cub-radix,cub-merge --n 1
+expect_equal "$(grep -o "^'cub-[a-z]*'" stderr | xargs)" "cub-radix cub-merge"
