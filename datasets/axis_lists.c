@@ -102,6 +102,21 @@ static bool add_size(sb_axis_lists *lists, const char *text, sb_error *error) {
     return sb_parse_sizes(text, &lists->sizes, error);
 }
 
+/* What `all` stands for: empty past the last member, and for an axis that is not one of names. */
+static sb_text member_name(sb_axis axis, size_t index) {
+    if (axis == SB_AXIS_KEY && index < SB_KEY_COUNT)
+        return sb_format("%s", sb_key_name((sb_key)index));
+    if (axis == SB_AXIS_VALUE && index < SB_VALUE_COUNT)
+        return sb_format("%s", sb_value_name((sb_value)index));
+    if (axis == SB_AXIS_ORDER && index < SB_ORDER_COUNT)
+        return sb_format("%s", sb_order_name((sb_order)index));
+    if (axis == SB_AXIS_FLOAT_ORDER && index < SB_FLOAT_ORDER_COUNT)
+        return sb_format("%s", sb_float_order_name((sb_float_order)index));
+    if (axis == SB_AXIS_DISTRIBUTION && index < sb_distribution_count())
+        return sb_distribution_text(sb_distribution_at(index));
+    return (sb_text){""};
+}
+
 static bool add_item(sb_axis_lists *lists, sb_axis axis, const char *text, sb_error *error) {
     static bool (*const add[])(sb_axis_lists *, const char *, sb_error *) = {
         [SB_AXIS_SIZE] = add_size,
@@ -113,21 +128,11 @@ static bool add_item(sb_axis_lists *lists, sb_axis axis, const char *text, sb_er
         [SB_AXIS_FLOAT_ORDER] = add_float_order,
         [SB_AXIS_SEGMENTS] = add_segments,
     };
-    const bool all = strcmp(text, "all") == 0;
+    if (strcmp(text, "all") != 0 || !member_name(axis, 0).text[0])
+        return add[axis](lists, text, error);
     bool ok = true;
-    if (all && axis == SB_AXIS_KEY) {
-        for (int key = 0; ok && key < SB_KEY_COUNT; key++)
-            ok = add_key(lists, sb_key_name((sb_key)key), error);
-    } else if (all && axis == SB_AXIS_VALUE) {
-        for (int value = 0; ok && value < SB_VALUE_COUNT; value++)
-            ok = add_value(lists, sb_value_name((sb_value)value), error);
-    } else if (all && axis == SB_AXIS_DISTRIBUTION) {
-        for (size_t kind = 0; ok && kind < sb_distribution_count(); kind++)
-            ok =
-                add_distribution(lists, sb_distribution_text(sb_distribution_at(kind)).text, error);
-    } else {
-        ok = add[axis](lists, text, error);
-    }
+    for (size_t i = 0; ok && member_name(axis, i).text[0]; i++)
+        ok = add[axis](lists, member_name(axis, i).text, error);
     return ok;
 }
 

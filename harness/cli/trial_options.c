@@ -16,7 +16,7 @@ static const struct argp_child children[] = {
     {&sb_algo_argp, 0, "Sorts (--algo takes a comma-separated list, or all):", SORTS_GROUP},
     {&sb_backend_argp, 0, "Where they run:", BACKEND_GROUP},
     {&sb_axes_argp, 0,
-     "Problems (each takes a comma-separated list; --dist, --key and --value also take all; --n "
+     "Problems (each takes a comma-separated list; those of names also take all; --n "
      "also takes A..B:pow2, A..B:+STEP, and A..B for both ends and each 2^k-1, 2^k, 2^k+1 and "
      "3*2^k between):",
      PROBLEM_GROUP},

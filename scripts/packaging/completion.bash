@@ -12,8 +12,8 @@ _sortbench_values() {
     --dist) echo all && "$1" list dists | cut -d ' ' -f 1 ;;
     --key) echo all u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64 ;;
     --value) echo all none u32 u64 ;;
-    --order) echo asc desc ;;
-    --float-order) echo total zeros-equal nan-largest less ;;
+    --order) echo all asc desc ;;
+    --float-order) echo all total zeros-equal nan-largest less ;;
     --timing) echo cold warm graph wall none ;;
     --backend) echo auto cuda hip emu ;;
     --warp-size) echo 32 64 ;;

@@ -32,6 +32,8 @@ expect_equal "$(cases 'map([.timing, (.samples_ns | length)]) | unique | tojson'
 # Float orders multiply float keys only, and bit ranges integer keys only.
 run --algo cpu-radix --key u8,f16 --value none --dist nans --n 9 --float-order total,nan-largest
 expect_equal "$(cases 'map(.key + ":" + .float_order) | join(" ")')" "u8: f16:total f16:nan-largest"
+run --algo cpu-radix --key f16 --value none --dist uniform --n 9 --float-order all --order all
+expect_equal "$(values_of order)/$(values_of float_order)" "asc desc/less nan-largest total zeros-equal"
 run --algo cpu-radix --key all --value none --dist uniform --n 9 --bits 1:7
 expect_equal "$(cases length)" 8
 
