@@ -57,6 +57,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     case SHUFFLE:
         source->shuffle = true;
         return 0;
+    case ARGP_KEY_ARG:
+        argp_error(state, "unexpected '%s': a value follows its option, as in --input FILE", text);
+        return 0;
     case ARGP_KEY_END:
         if (!source->path &&
             (source->column || source->format || source->decimal_mark || source->shuffle))

@@ -58,6 +58,11 @@ refuse "not both" --input three.txt --dist uniform
 refuse "missing.npy" --input missing.npy
 refuse "the 3 keys" --input three.txt --n 4
 refuse "unexpected 'qsort'" --algo cpu-radix qsort
+for command in run check sort verify; do
+    refuse "--input" "$command" three.txt
+    expect_text stderr "unexpected 'three.txt'"
+done
+refuse "as in --output FILE" gen --n 3 three.npy
 refuse "narrow them" --n 1..2^20:+1 --key all --dist all
 [[ ! -e results ]] || fail "a refused run left a file"
 refuse "no case could run" --backend emu --algo qsort --n 2^44

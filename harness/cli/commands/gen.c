@@ -38,6 +38,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     case OFFSETS:
         r->offsets = text;
         return 0;
+    case ARGP_KEY_ARG:
+        argp_error(state, "unexpected '%s': a value follows its option, as in --output FILE", text);
+        return 0;
     case ARGP_KEY_END:
         if (!r->output || r->axes.lists.sizes.count == 0)
             argp_error(state, "%s is required", r->output ? "--n" : "--output");

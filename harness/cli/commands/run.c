@@ -115,7 +115,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         break;
     case ARGP_KEY_ARG:
         ok = SB_FAIL(&error, SB_EXIT_USAGE,
-                     "unexpected '%s': join a list with commas, and quote a glob", text);
+                     "unexpected '%s': give a file with --input, join a list with commas, "
+                     "and quote a glob",
+                     text);
         break;
     case ARGP_KEY_END:
         ok = finish(&a->trial, request, &error);
