@@ -85,6 +85,9 @@ expect_exit 0 sortbench crossover coarse --refine
 expect_json "$(jq -sc 'map(select(.median_ns and .n > 256 and .n < 512))' coarse.refined)" \
     'length >= 24 and (map(.algo) | unique) == ["cpu-radix", "qsort"]'
 expect_json "$(head -1 coarse.refined)" '.seed // 0 | . == 0'
+expect_equal "$(grep -c 'Nothing to refine' stderr)" 0
+expect_exit 0 sortbench crossover coarse --algo qsort --refine --out unneeded
+expect_text stderr 'Nothing to refine'
 sed -i '1s/"device":"/&Not /' coarse
 expect_exit 2 sortbench crossover coarse --refine --out elsewhere
 expect_text stderr 'needs one device'

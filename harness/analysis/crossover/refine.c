@@ -111,6 +111,7 @@ static bool measure(sb_refinement *refinement, const sb_contest *contest, const 
     sb_error cause = {0};
     const sb_exit code = refinement->run(line.count, (char **)line.words, &cause);
     free(line.words);
+    refinement->measured = true;
     refinement->sort_failed |= code == SB_EXIT_WRONG;
     return code == SB_EXIT_OK || code == SB_EXIT_WRONG ||
            SB_FAIL(error, code, "--refine must measure on '%s', but `sortbench run` says: %s",
@@ -186,8 +187,14 @@ bool sb_refine(sb_refinement *refinement, const sb_selection *selection, sb_alon
     for (int round = 0; ok && round < ROUNDS; round++)
         ok = refine_once(&plan, records, along, error) &&
              reload(plan.out, selection, records, error);
-    if (ok && is_unread(plan.out, selection))
+    if (ok && !plan.measured)
+        fprintf(stderr,
+                "Nothing to refine: no crossover on generated keys has a range of doubt to "
+                "narrow. No records were written to %s\n",
+                plan.out);
+    else if (ok && is_unread(plan.out, selection))
         fprintf(stderr, "The added records are in %s\n", plan.out);
+    refinement->measured = plan.measured;
     refinement->sort_failed = plan.sort_failed;
     free(beside);
     return ok;

@@ -11,6 +11,7 @@ typedef struct sb_refinement {
     const char *device_index; /* optional */
     const char *const *plugins;
     size_t plugin_count;
+    bool measured;    /* set if there was anything to refine */
     bool sort_failed; /* set if one did in the new runs */
 } sb_refinement;
 
