@@ -11,6 +11,7 @@ static bool is_text(const sb_file_bytes *text, sb_error *error) {
     return !nul ||
            SB_BAD_FILE(error, text,
                        "is neither .npy nor SOSD, and byte %td is NUL, so it is not text; if "
+                       "it is compressed, unpack it first or in a pipe to --input -; if "
                        "it holds bare keys, give --input-format raw and --key",
                        nul - text->data);
 }

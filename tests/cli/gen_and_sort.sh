@@ -89,6 +89,7 @@ refused() {
 }
 refused "truncated" --input cut.npy
 refused "cannot read 'missing.npy'" --input missing.npy
+refused "if it is compressed, unpack it" --input <(gzip <six.txt)
 refused "is a folder" --input out
 refused "holds i32 keys, not f32" --input keys.npy --key f32
 refused "i32 has no bit 32" --input keys.npy --bits 0:33
