@@ -194,7 +194,6 @@ bool sb_refine(sb_refinement *refinement, const sb_selection *selection, sb_alon
                 plan.out);
     else if (ok && is_unread(plan.out, selection))
         fprintf(stderr, "The added records are in %s\n", plan.out);
-    refinement->measured = plan.measured;
     refinement->sort_failed = plan.sort_failed;
     free(beside);
     return ok;
