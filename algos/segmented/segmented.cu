@@ -71,10 +71,10 @@ struct Plan {
     Plan(const sb_problem &problem, Scratch &scratch)
         : segments(problem), binned(scratch.take<uint64_t>(bin_count)),
           sweep(problem, scratch, segments.most_longer_than(longest_medium)) {
-        scratch.borrow([&] { /* the bins are done with before the sweep begins */
-                             for (int bin = 0; bin < bin_count; bin++)
-                                 bins[bin] = scratch.take<Extent>(
-                                     segments.most_longer_than(longest_short << bin));
+        /* The bins are done with before the sweep begins. */
+        scratch.borrow([&] {
+            for (int bin = 0; bin < bin_count; bin++)
+                bins[bin] = scratch.take<Extent>(segments.most_longer_than(longest_short << bin));
         });
         if (sweep.most_tiles > 0)
             sweep.take_buffers(problem, scratch);
