@@ -40,6 +40,18 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 const struct argp sb_trial_argp = {.options = own_options, .parser = parse, .children = children};
 
+sb_setup sb_trial_setup(const sb_trial_options *options) {
+    return (sb_setup){
+        .algos = options->algos.list,
+        .plugins = options->algos.plugins,
+        .plugin_count = options->algos.plugin_count,
+        .device = options->device,
+        .seed = options->seed,
+        .timeout = options->timeout,
+        .unguarded = options->unguarded,
+    };
+}
+
 bool sb_check_trial_outputs(const sb_trial_options *options, const char *first, const char *second,
                             sb_error *error) {
     const sb_axis_lists *lists = &options->axes.lists;

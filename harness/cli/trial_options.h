@@ -2,6 +2,7 @@
 #ifndef SB_HARNESS_CLI_TRIAL_OPTIONS_H
 #define SB_HARNESS_CLI_TRIAL_OPTIONS_H
 
+#include "harness/catalog/setup.h"
 #include "harness/cli/file_options.h"
 #include "harness/cli/options.h"
 
@@ -19,6 +20,9 @@ typedef struct sb_trial_options {
 /* An argp child that fills every field. Its headings are numbered below SB_OWN_GROUP. */
 extern const struct argp sb_trial_argp;
 enum { SB_OWN_GROUP = 5 };
+
+/* It borrows from the options. */
+sb_setup sb_trial_setup(const sb_trial_options *options);
 
 /* sb_check_outputs(), against every file that the options name. */
 bool sb_check_trial_outputs(const sb_trial_options *options, const char *first, const char *second,

@@ -117,7 +117,7 @@ bool sb_agenda_open(sb_agenda *agenda, sb_examiner *examiner) {
 
 /* Each part has its own random stream, so it tries the same cases alone as among the others. */
 void sb_agenda_begin_part(sb_agenda *agenda, size_t part) {
-    agenda->random = (sb_random){.seed = agenda->examiner->request->seed, .stream = part};
+    agenda->random = (sb_random){.seed = agenda->examiner->request->setup.seed, .stream = part};
     agenda->tally = (sb_part_tally){.algo = agenda->algo, .part = part};
     agenda->allows_nans = false;
     agenda->stopped = false;

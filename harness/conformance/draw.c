@@ -52,7 +52,7 @@ sb_probe sb_draw_in(sb_agenda *agenda, sb_layout layout, uint64_t length) {
     axes->order = (sb_order)sb_pick(agenda, agenda->orders);
     axes->float_order = (sb_float_order)sb_pick(agenda, agenda->float_orders);
     axes->distribution = any_distribution(agenda);
-    axes->seed = request->seed + (request->input ? 0 : sb_roll(agenda, 1000));
+    axes->seed = request->setup.seed + (request->input ? 0 : sb_roll(agenda, 1000));
     if (agenda->shapes_given)
         axes->segments =
             agenda->given->segments[sb_roll(agenda, agenda->given->segments_count)].spec;

@@ -37,7 +37,7 @@ static bool open_records(sb_check_report *report, const char *device, sb_error *
                                .version = sb_build.version,
                                .commit = sb_build.commit,
                                .build = sb_build.identity,
-                               .seed = request->seed};
+                               .seed = request->setup.seed};
     return report->has_records && sb_write_run(&report->records, &run, error);
 }
 
@@ -51,7 +51,7 @@ static bool take_opening(sb_check_report *report, const sb_opening *opening, sb_
         fputs(device->name, report->screen);
     else
         fprintf(report->screen, "the host and the emulator (%u lanes)", device->warp_size);
-    fprintf(report->screen, ", seed %" PRIu64 "\n", report->request->seed);
+    fprintf(report->screen, ", seed %" PRIu64 "\n", report->request->setup.seed);
     if (opening->note[0])
         fprintf(report->screen, "Left out: %s\n", opening->note);
     report->sort.started_ns = report->part_started_ns = sb_now_ns();

@@ -55,11 +55,11 @@ static sb_entry twin_of(const sb_catalog *catalog, const sb_algo *algo) {
 }
 
 static bool choose_sorts(const sb_check_request *request, sb_catalog *catalog, sb_error *error) {
-    if (request->algos)
-        return sb_catalog_select(catalog, request->algos, error);
+    if (request->setup.algos)
+        return sb_catalog_select(catalog, request->setup.algos, error);
     size_t kept = 0;
     for (size_t i = 0; i < catalog->count; i++)
-        if (catalog->entries[i].plugin || request->plugin_count == 0)
+        if (catalog->entries[i].plugin || request->setup.plugin_count == 0)
             catalog->entries[kept++] = catalog->entries[i];
     catalog->count = kept;
     return kept > 0 || SB_FAIL(error, SB_EXIT_USAGE, "the plug-ins have no sort that runs on %s",
@@ -76,7 +76,8 @@ static sb_footprint room_on(const sb_device *device) {
 static bool examine_all(const job *j, const sb_catalog *catalog, const sb_device *device,
                         sb_worker *worker, sb_error *error) {
     const sb_check_request *request = j->request;
-    sb_bench bench = {.device = device, .unguarded = request->unguarded, .room = room_on(device)};
+    sb_bench bench = {
+        .device = device, .unguarded = request->setup.unguarded, .room = room_on(device)};
     bool ok = true;
     for (size_t i = j->sorts_done; ok && i < catalog->count; i++) {
         const sb_entry sort = catalog->entries[i];
@@ -87,7 +88,7 @@ static bool examine_all(const job *j, const sb_catalog *catalog, const sb_device
             .bench = &bench,
             .sort = sort,
             .twin = twin_of(catalog, sort.algo),
-            .timeout = request->timeout,
+            .timeout = request->setup.timeout,
             .budget = request->budget / (double)catalog->count,
             .history = i == j->sorts_done ? j->history : (sb_history){0},
             .error = error,
@@ -102,9 +103,9 @@ static bool work(void *context, sb_worker *worker, sb_error *error) {
     const sb_check_request *request = j->request;
     sb_device device;
     sb_catalog catalog;
-    if (!sb_device_open(&request->device, &device, error) ||
-        !sb_catalog_open(&catalog, device.info.target, request->plugins, request->plugin_count,
-                         error))
+    if (!sb_device_open(&request->setup.device, &device, error) ||
+        !sb_catalog_open(&catalog, device.info.target, request->setup.plugins,
+                         request->setup.plugin_count, error))
         return false;
     bool ok = choose_sorts(request, &catalog, error);
     if (ok && j->sorts_done == 0 && j->history.steps == 0) {
@@ -137,8 +138,8 @@ static bool lose(void *context, const sb_loss *loss, sb_error *error) {
 
 sb_exit sb_check(const sb_check_request *request, sb_error *error) {
     job j = {.request = request};
-    if (!sb_catalog_check_names(request->algos ? request->algos : "all", request->plugins,
-                                request->plugin_count, error) ||
+    if (!sb_catalog_check_names(request->setup.algos ? request->setup.algos : "all",
+                                request->setup.plugins, request->setup.plugin_count, error) ||
         !sb_check_report_open(&j.report, request, error))
         return error->code;
     const bool finished = sb_supervise(

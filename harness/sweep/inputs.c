@@ -57,7 +57,7 @@ static void describe(const sb_request *request, const size_t place[AXES], sb_wor
         .float_order = lists->float_orders[place[FLOAT_ORDER]],
         .bits = lists->bits[place[BITS]],
         .segments = lists->segments[place[SEGMENTS]].spec,
-        .seed = request->seed,
+        .seed = request->setup.seed,
         .distribution = lists->distributions[place[DISTRIBUTION]],
     };
     *made = (sb_workload){

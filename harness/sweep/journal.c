@@ -38,7 +38,7 @@ static bool check_earlier_runs(const sb_plan *plan, sb_error *error) {
         if (!agrees(path, "device", run->device, device_name(plan, &host), error) ||
             !agrees(path, "build", run->build, sb_build.identity, error) ||
             !agrees(path, "seed", sb_format("%" PRIu64, run->seed).text,
-                    sb_format("%" PRIu64, plan->request->seed).text, error))
+                    sb_format("%" PRIu64, plan->request->setup.seed).text, error))
             return false;
     }
     return true;
@@ -100,7 +100,7 @@ static bool write_run_line(sb_journal *journal, const sb_plan *plan, sb_error *e
         .build = sb_build.identity,
         .command = plan->request->command,
         .date = date.text,
-        .seed = plan->request->seed,
+        .seed = plan->request->setup.seed,
     };
     journal->has_run_line = true;
     return sb_write_run(&journal->writer, &run, error);

@@ -31,7 +31,8 @@ static bool read_earlier(sb_plan *plan, sb_error *error) {
 
 bool sb_plan_open(sb_plan *plan, const sb_request *request, sb_error *error) {
     *plan = (sb_plan){.request = request};
-    return sb_catalog_check_names(request->algos, request->plugins, request->plugin_count, error) &&
+    return sb_catalog_check_names(request->setup.algos, request->setup.plugins,
+                                  request->setup.plugin_count, error) &&
            sb_list_inputs(request, &plan->inputs, error) &&
            sb_keep_shard(&plan->inputs, request->shard, request->shard_count, error) &&
            read_earlier(plan, error);
@@ -40,9 +41,9 @@ bool sb_plan_open(sb_plan *plan, const sb_request *request, sb_error *error) {
 bool sb_plan_complete(sb_plan *plan, const sb_device_info *device, sb_error *error) {
     const sb_request *request = plan->request;
     plan->device = *device;
-    if (!sb_catalog_open(&plan->catalog, device->target, request->plugins, request->plugin_count,
-                         error) ||
-        !sb_catalog_select(&plan->catalog, request->algos, error))
+    if (!sb_catalog_open(&plan->catalog, device->target, request->setup.plugins,
+                         request->setup.plugin_count, error) ||
+        !sb_catalog_select(&plan->catalog, request->setup.algos, error))
         return false;
     plan->case_count = plan->inputs.count * plan->catalog.count;
     plan->outcomes = calloc(plan->case_count + 1, sizeof *plan->outcomes);
@@ -121,8 +122,8 @@ double sb_plan_cost(const sb_plan *plan, size_t index) {
 }
 
 double sb_plan_time_limit(const sb_plan *plan, size_t index) {
-    if (plan->request->timeout >= 0)
-        return plan->request->timeout;
+    if (plan->request->setup.timeout >= 0)
+        return plan->request->setup.timeout;
     const pace rate = pace_of(sb_plan_sort(plan, index)->algo->target);
     return base_limit + rate.key_limit * (double)sb_plan_input(plan, index)->n;
 }

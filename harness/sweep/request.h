@@ -4,6 +4,7 @@
 
 #include "datasets/axis_lists.h"
 #include "datasets/key_file.h"
+#include "harness/catalog/setup.h"
 #include "harness/measure/stopwatch.h"
 #include "harness/records/writer.h"
 
@@ -18,21 +19,15 @@ typedef struct sb_given_keys {
 } sb_given_keys;
 
 typedef struct sb_request {
-    const char *algos;
-    const char *const *plugins;
-    size_t plugin_count;
-    sb_device_choice device;
+    sb_setup setup; /* a timeout below 0 grows with the size */
 
     sb_axis_lists *lists; /* planning fills the unset ones with their defaults */
     sb_given_keys given;
     uint32_t timings; /* a set of sb_timing */
-    uint64_t seed;
     uint64_t shard;
     uint64_t shard_count;
 
     uint64_t samples; /* 0 leaves it to the noise */
-    double timeout;   /* seconds; 0 for none, and below 0 for one that grows with the size */
-    bool unguarded;
     bool strict;
 
     const char *out; /* null for a new file under results/ */

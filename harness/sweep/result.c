@@ -12,8 +12,8 @@ static void print_repeat(FILE *stream, const sb_plan *plan, size_t index) {
         fprintf(stream, " --n %s", sb_size_text(input->n).text);
     if (workload->timing != SB_TIMING_COLD)
         fprintf(stream, " --timing %s", sb_timing_names[workload->timing]);
-    if (plan->request->timeout >= 0)
-        fprintf(stream, " --timeout %g", plan->request->timeout);
+    if (plan->request->setup.timeout >= 0)
+        fprintf(stream, " --timeout %g", plan->request->setup.timeout);
 }
 
 char *sb_result_detail(const sb_plan *plan, const sb_result *result) {

@@ -247,7 +247,7 @@ static void reuse_freed_pages(void) {
 
 bool sb_run_plan(sb_plan *plan, sb_worker *worker, sb_error *error) {
     runner r = {.plan = plan, .worker = worker};
-    if (!sb_device_open(&plan->request->device, &r.device, error))
+    if (!sb_device_open(&plan->request->setup.device, &r.device, error))
         return false;
     if (!plan->outcomes) {
         if (!sb_plan_complete(plan, &r.device.info, error))
@@ -261,7 +261,7 @@ bool sb_run_plan(sb_plan *plan, sb_worker *worker, sb_error *error) {
     r.stopwatch.device = &r.device;
     r.subjects = calloc(plan->catalog.count, sizeof *r.subjects);
     r.cases = calloc(plan->catalog.count, sizeof *r.cases);
-    r.trial = sb_trial_create(&r.device, plan->request->unguarded, error);
+    r.trial = sb_trial_create(&r.device, plan->request->setup.unguarded, error);
     const bool ok =
         r.trial && ((r.subjects && r.cases) || SB_OUT_OF_MEMORY(error)) && run_inputs(&r, error);
     sb_trial_destroy(r.trial);

@@ -26,8 +26,8 @@ void sb_print_heading(const sb_plan *plan, size_t left, const char *destination)
         fprintf(stderr, "%s (%s)", device->name, device->architecture);
     else
         fprintf(stderr, "Emulator (%u lanes)", device->warp_size);
-    fprintf(stderr, ", seed %" PRIu64 ": %zu of %zu cases to run, into %s\n", plan->request->seed,
-            left, plan->case_count, destination);
+    fprintf(stderr, ", seed %" PRIu64 ": %zu of %zu cases to run, into %s\n",
+            plan->request->setup.seed, left, plan->case_count, destination);
 }
 
 void sb_print_summary(const sb_plan *plan, const sb_tally *tally, const char *path) {

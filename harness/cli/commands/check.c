@@ -93,13 +93,7 @@ static bool finish(arguments *a, sb_error *error) {
     sb_check_request *request = &a->request;
     request->parts = (request->parts ? request->parts : UINT32_MAX) & ~a->skipped_parts;
     request->axes = lists;
-    request->algos = trial->algos.list;
-    request->plugins = trial->algos.plugins;
-    request->plugin_count = trial->algos.plugin_count;
-    request->device = trial->device;
-    request->seed = trial->seed;
-    request->timeout = trial->timeout;
-    request->unguarded = trial->unguarded;
+    request->setup = sb_trial_setup(trial);
     return sb_check_trial_outputs(trial, request->records_path, request->junit_path, error);
 }
 

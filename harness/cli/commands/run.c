@@ -68,13 +68,9 @@ static bool finish(sb_trial_options *trial, sb_request *request, sb_error *error
         return SB_FAIL(error, SB_EXIT_USAGE, "--resume needs a file: name it with --out");
     if (trial->source.path && trial->axes.lists.distribution_count > 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "give either --input or --dist, not both");
-    request->algos = trial->algos.list ? trial->algos.list : "all";
-    request->plugins = trial->algos.plugins;
-    request->plugin_count = trial->algos.plugin_count;
-    request->device = trial->device;
-    request->seed = trial->seed;
-    request->timeout = trial->timeout;
-    request->unguarded = trial->unguarded;
+    request->setup = sb_trial_setup(trial);
+    if (!request->setup.algos)
+        request->setup.algos = "all";
     request->lists = &trial->axes.lists;
     if (!request->timings)
         request->timings = SB_BIT(SB_TIMING_COLD);

@@ -43,7 +43,7 @@ static void offer_at_other_width(sb_agenda *agenda, uint64_t length, bool for_su
 /* A sample of the suite for the size of warp that the user did not ask for. */
 void sb_try_other_width(sb_agenda *agenda) {
     const sb_examiner *examiner = agenda->examiner;
-    if (!sb_has_other_width(examiner) || examiner->request->device.warp_size)
+    if (!sb_has_other_width(examiner) || examiner->request->setup.device.warp_size)
         return;
     for (uint64_t length = 1; length <= 130 && !agenda->sizes_given; length++)
         offer_at_other_width(agenda, length, false);

@@ -11,7 +11,7 @@ static void insist_on_length(sb_agenda *agenda, uint64_t length) {
 /* The first of every list, with the user's own seed: the case that a repeat command means. */
 static void insist_on_plain_case(sb_agenda *agenda, uint64_t n) {
     sb_probe probe = sb_draw_in(agenda, (sb_layout)__builtin_ctz(agenda->layouts), n);
-    probe.axes.seed = agenda->examiner->request->seed;
+    probe.axes.seed = agenda->examiner->request->setup.seed;
     probe.axes.order = (sb_order)__builtin_ctz(agenda->orders);
     sb_use_distribution(agenda, &probe, "uniform");
     sb_insist(agenda, probe);
@@ -147,7 +147,7 @@ void sb_try_huge(sb_agenda *agenda) {
     axes->key = (sb_key)__builtin_ctz(integers ? integers : agenda->keys);
     axes->value = (sb_value)__builtin_ctz(agenda->values);
     axes->order = (sb_order)__builtin_ctz(agenda->orders);
-    axes->seed = agenda->examiner->request->seed;
+    axes->seed = agenda->examiner->request->setup.seed;
     sb_use_distribution(agenda, &probe, "uniform");
     const bool lean = sb_key_bytes(axes->key) == 1 && axes->value == SB_VALUE_NONE;
     axes->n = (UINT64_C(1) << 32) + 1;
