@@ -43,23 +43,28 @@ static sb_status find_sort(const char *name, const sb_algo **found) {
     return status;
 }
 
-/* A caller built against a later header is served as long as it leaves the later fields zero. */
-static sb_status check_size(const sb_problem *problem) {
-    if (problem->size < sizeof *problem || problem->size > 16 * sizeof *problem)
-        return FAIL(SB_INVALID, "size is %zu: set it to sizeof(sb_problem)", problem->size);
-    for (size_t i = sizeof *problem; i < problem->size; i++) {
-        if (((const unsigned char *)problem)[i])
+/* Fields that an earlier header lacks are zero. A caller built against a later header is served as
+ * long as it leaves the later fields zero. */
+static sb_status read_problem(const sb_problem *given, sb_problem *problem) {
+    if (!given)
+        return FAIL(SB_INVALID, "problem is null");
+    const size_t size = given->size;
+    if (size != SB_FIRST_PROBLEM_SIZE && (size < sizeof *problem || size > 16 * sizeof *problem))
+        return FAIL(SB_INVALID, "size is %zu: set it to sizeof(sb_problem)", size);
+    for (size_t i = sizeof *problem; i < size; i++) {
+        if (((const unsigned char *)given)[i])
             return FAIL(SB_UNSUPPORTED, "the problem sets a field newer than version " SB_VERSION);
     }
+    *problem = (sb_problem){0};
+    memcpy(problem, given, size < sizeof *problem ? size : sizeof *problem);
+    problem->size = sizeof *problem;
     return SB_OK;
 }
 
-static sb_status plan(const char *name, const sb_problem *problem, const sb_algo **algo,
-                      size_t *scratch_bytes) {
+static sb_status plan(const char *name, const sb_problem *given, sb_problem *problem,
+                      const sb_algo **algo, size_t *scratch_bytes) {
     sb_reason reason;
-    if (!problem)
-        return FAIL(SB_INVALID, "problem is null");
-    sb_status status = check_size(problem);
+    sb_status status = read_problem(given, problem);
     if (status != SB_OK)
         return status;
     const char *fault = sb_shape_misuse(problem, &reason);
@@ -78,22 +83,24 @@ static sb_status plan(const char *name, const sb_problem *problem, const sb_algo
 
 sb_status sb_scratch_bytes(const char *algorithm, const sb_problem *problem, size_t *bytes) {
     const sb_algo *algo = NULL;
-    return bytes ? plan(algorithm, problem, &algo, bytes) : FAIL(SB_INVALID, "bytes is null");
+    sb_problem own;
+    return bytes ? plan(algorithm, problem, &own, &algo, bytes) : FAIL(SB_INVALID, "bytes is null");
 }
 
 sb_status sb_sort(const char *algorithm, const sb_problem *problem) {
     const sb_algo *algo = NULL;
+    sb_problem own;
     size_t needed = 0;
-    sb_status status = plan(algorithm, problem, &algo, &needed);
-    if (status != SB_OK || problem->count == 0)
+    sb_status status = plan(algorithm, problem, &own, &algo, &needed);
+    if (status != SB_OK || own.count == 0)
         return status;
-    if (problem->scratch_bytes < needed)
+    if (own.scratch_bytes < needed)
         return FAIL(SB_SHORT_SCRATCH, "%s needs %zu bytes of scratch, but has %zu", algo->name,
-                    needed, problem->scratch_bytes);
+                    needed, own.scratch_bytes);
     sb_reason reason;
-    if (sb_buffer_misuse(problem, needed, &reason))
+    if (sb_buffer_misuse(&own, needed, &reason))
         return FAIL(SB_INVALID, "%s", reason.text);
-    status = algo->run(problem);
+    status = algo->run(&own);
     if (status == SB_DEVICE_ERROR)
         return FAIL(status, "%s could not run: %s", algo->name, TAKE_DEVICE_ERROR());
     return status == SB_OK ? SB_OK : FAIL(status, "%s cannot take this problem", algo->name);

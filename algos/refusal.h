@@ -12,6 +12,15 @@ typedef struct sb_reason {
     char text[96];
 } sb_reason;
 
+/* The sets that a descriptor declares, with the meaning of 0 filled in. */
+static inline uint32_t sb_ops_of(const sb_algo *algo) {
+    return algo->ops ? algo->ops : SB_BIT(SB_OP_SORT);
+}
+
+static inline uint32_t sb_buffers_of(const sb_algo *algo) {
+    return algo->buffers ? algo->buffers : SB_BIT(SB_BUFFERS_KEEP);
+}
+
 /* Null if the sort takes the problem. Otherwise why not, worded to follow the sort's name ("takes
  * at most 1024 keys in a row") and stored in `reason`. It reads none of the problem's buffers, so
  * the caller gives the length of the longest segment of an SB_SEGMENTS problem, or 0 if unknown. */

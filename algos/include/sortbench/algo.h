@@ -9,14 +9,17 @@ extern "C" {
 #endif
 
 /* Later versions only add fields at the end of sb_algo, and earlier ones keep loading. */
-enum { SB_ABI_VERSION = 1 };
+enum { SB_ABI_VERSION = 2 };
 
-/* A set of sb_key, sb_value, sb_float_order or sb_layout members. */
+/* A set of sb_key, sb_value, sb_float_order, sb_layout, sb_op or sb_buffers members. */
 #define SB_BIT(member) (1u << (member))
 #define SB_ALL_KEYS (SB_BIT(SB_F64 + 1) - 1)
 #define SB_ALL_VALUES (SB_BIT(SB_VALUE_U64 + 1) - 1)
 #define SB_ALL_FLOAT_ORDERS (SB_BIT(SB_LESS + 1) - 1)
 #define SB_ALL_LAYOUTS (SB_BIT(SB_SEGMENTS + 1) - 1)
+#define SB_ALL_OPS (SB_BIT(SB_OP_TOPK_UNORDERED + 1) - 1)
+#define SB_TOPK_OPS (SB_BIT(SB_OP_TOPK) | SB_BIT(SB_OP_TOPK_UNORDERED))
+#define SB_ALL_BUFFERS (SB_BIT(SB_BUFFERS_IN_PLACE + 1) - 1)
 
 /* Where a sort runs, and so which memory its problem's pointers address. */
 typedef enum sb_target {
@@ -32,6 +35,13 @@ typedef enum sb_role {
     SB_REFERENCE, /* somebody else's sort, to measure against */
     SB_FLOOR,     /* copies its input unsorted: the least that a sort could cost */
 } sb_role;
+
+/* Whether an argsort or top-k writes keys beside its indices. */
+typedef enum sb_key_output {
+    SB_KEYS_ALWAYS,
+    SB_KEYS_OPTIONAL, /* unless the problem says `indices_only` */
+    SB_KEYS_NEVER,    /* it takes only problems that say so */
+} sb_key_output;
 
 typedef struct sb_algo {
     uint32_t abi_version; /* SB_ABI_VERSION */
@@ -61,9 +71,27 @@ typedef struct sb_algo {
     /* May depend on the current device, never on the pointers. Null if the sort needs none. */
     size_t (*scratch_bytes)(const sb_problem *problem);
 
-    /* Queues the sort of a problem within the limits above. It allocates nothing, leaves the
-     * input alone, and returns SB_SHORT_SCRATCH rather than overrun the scratch. */
+    /* Queues the sort of a problem within the limits above. It writes only the buffers that the
+     * problem allows, and returns SB_SHORT_SCRATCH rather than overrun the scratch. */
     sb_status (*run)(const sb_problem *problem);
+
+    /* ABI version 1 ended here. */
+    uint32_t ops;     /* 0 for SB_OP_SORT alone */
+    uint32_t buffers; /* 0 for SB_BUFFERS_KEEP alone */
+    uint64_t max_k;   /* 0 for no limit */
+    sb_key_output key_output;
+    uint32_t alignment; /* that key and value buffers need, in bytes; 0 for one element's */
+    bool row_pitches;
+    bool device_counts;
+    bool any_nan;   /* a NaN may come back as another NaN */
+    bool allocates; /* run() may allocate memory of its own, so no graph can capture it */
+
+    /* For a sort that needs a handle or a plan; both optional. The worker calls set_up() with a
+     * problem whose pointers are unset, before scratch_bytes() and outside any timed span. Later
+     * calls for that shape find the result in `context`, until tear_down() gets it back. */
+    sb_status (*set_up)(const struct sb_algo *algo, const sb_problem *problem, void **context);
+    void (*tear_down)(void *context);
+    const void *user_data; /* for set_up(), when several descriptors share it */
 } sb_algo;
 
 #ifdef __cplusplus
