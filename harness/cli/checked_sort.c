@@ -1,8 +1,8 @@
 #include "harness/cli/checked_sort.h"
 
-#include "harness/isolation/supervisor.h"
-#include "harness/verify/trial.h"
-#include "harness/verify/values.h"
+#include "harness/execute/supervisor.h"
+#include "harness/execute/trial.h"
+#include "harness/operation/values.h"
 
 #include <string.h>
 #include <sys/mman.h>

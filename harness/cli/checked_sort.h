@@ -2,8 +2,8 @@
 #ifndef SB_HARNESS_CLI_CHECKED_SORT_H
 #define SB_HARNESS_CLI_CHECKED_SORT_H
 
+#include "harness/case/case.h"
 #include "harness/cli/trial_options.h"
-#include "harness/verify/case.h"
 
 typedef struct sb_checked_sort {
     sb_case axes;

@@ -1,6 +1,6 @@
 /* Spoils right answers in known ways, and expects the checker to name each. */
-#include "harness/verify/checker.h"
-#include "harness/verify/values.h"
+#include "harness/operation/checker.h"
+#include "harness/operation/values.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #include "algos/sorts.h"
 #include "base/names.h"
 #include "base/random.h"
-#include "harness/verify/trial.h"
+#include "harness/execute/trial.h"
 #include "tests/unit/refusals.h"
 
 extern const sb_algo sb_cpu_radix_on_HOST, sb_cpu_bitonic_on_HOST, sb_qsort_on_HOST;

@@ -1,5 +1,5 @@
 /* The supervisor, on jobs whose steps misbehave in every way that a sort can. */
-#include "harness/isolation/supervisor.h"
+#include "harness/execute/supervisor.h"
 
 #include <errno.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 /* The timing logic, on a pretend GPU that logs its calls and has a clock that the test sets. */
-#include "harness/measure/measure.h"
-#include "harness/measure/graph.h"
+#include "harness/execute/measure.h"
+#include "harness/execute/graph.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

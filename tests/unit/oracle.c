@@ -1,7 +1,7 @@
 /* Holds the oracle against a slow sort that compares real numbers, as the definitions do. */
-#include "harness/verify/oracle.h"
+#include "harness/operation/oracle.h"
 #include "datasets/key_bits.h"
-#include "harness/verify/values.h"
+#include "harness/operation/values.h"
 
 #include "base/names.h"
 #include "base/random.h"

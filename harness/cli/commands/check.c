@@ -1,8 +1,8 @@
 /* sortbench check: turns the command line into a request for the conformance suite. */
+#include "harness/check/parts.h"
+#include "harness/check/suite.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/trial_options.h"
-#include "harness/conformance/parts.h"
-#include "harness/conformance/suite.h"
 
 enum {
     BUDGET = 0x100,

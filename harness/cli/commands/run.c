@@ -2,7 +2,7 @@
 #include "base/paths.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/trial_options.h"
-#include "harness/sweep/sweep.h"
+#include "harness/run/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>

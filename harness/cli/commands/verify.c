@@ -2,8 +2,8 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/file_options.h"
 #include "harness/cli/options.h"
-#include "harness/verify/foreign.h"
-#include "harness/verify/table.h"
+#include "harness/operation/foreign.h"
+#include "harness/operation/table.h"
 
 #include <inttypes.h>
 #include <string.h>
