@@ -33,33 +33,36 @@ static bool name_is_taken(const sb_catalog *catalog, const sb_algo *algo) {
     return false;
 }
 
-static bool learn(sb_catalog *catalog, const sb_algo *const *sorts, const char *plugin,
-                  sb_error *error) {
-    for (; *sorts; sorts++) {
-        if (lists(catalog->known, catalog->known_count, *sorts))
-            continue;
-        if (plugin && name_is_taken(catalog, *sorts))
-            return SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s': another sort is already named '%s'",
-                           plugin, (*sorts)->name);
-        sb_entry *grown = reallocarray(catalog->known, catalog->known_count + 1, sizeof *grown);
-        if (!grown)
-            return SB_OUT_OF_MEMORY(error);
-        catalog->known = grown;
-        catalog->known[catalog->known_count++] = (sb_entry){*sorts, plugin};
-    }
+static bool learn(sb_catalog *catalog, const sb_algo *algo, const char *plugin, sb_error *error) {
+    if (lists(catalog->known, catalog->known_count, algo))
+        return true;
+    if (plugin && name_is_taken(catalog, algo))
+        return SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s': another sort is already named '%s'",
+                       plugin, algo->name);
+    sb_entry *grown = reallocarray(catalog->known, catalog->known_count + 1, sizeof *grown);
+    if (!grown)
+        return SB_OUT_OF_MEMORY(error);
+    catalog->known = grown;
+    catalog->known[catalog->known_count++] = (sb_entry){algo, plugin};
     return true;
 }
 
 static bool learn_all(sb_catalog *catalog, const char *const *plugins, size_t plugin_count,
                       sb_error *error) {
-    if (!learn(catalog, sb_emulated_sorts, NULL, error) ||
-        !learn(catalog, sb_library_sorts, NULL, error) ||
-        !learn(catalog, sb_reference_sorts, NULL, error))
-        return false;
+    const sb_algo *const *const built_in[] = {sb_emulated_sorts, sb_library_sorts,
+                                              sb_reference_sorts};
+    for (size_t list = 0; list < sizeof built_in / sizeof *built_in; list++)
+        for (const sb_algo *const *algo = built_in[list]; *algo; algo++)
+            if (!learn(catalog, *algo, NULL, error))
+                return false;
     for (size_t i = 0; i < plugin_count; i++) {
-        const sb_algo *const *sorts = NULL;
-        if (!sb_load_plugin(plugins[i], &sorts, error) || !learn(catalog, sorts, plugins[i], error))
+        const sb_algo *sorts = NULL;
+        size_t count = 0;
+        if (!sb_load_plugin(plugins[i], &sorts, &count, error))
             return false;
+        for (size_t j = 0; j < count; j++)
+            if (!learn(catalog, &sorts[j], plugins[i], error))
+                return false;
     }
     catalog->entries = calloc(catalog->known_count + 1, sizeof *catalog->entries);
     return catalog->entries || SB_OUT_OF_MEMORY(error);

@@ -31,7 +31,7 @@ static bool ends_in_time(const uint64_t *limits) {
     return false;
 }
 
-/* What is wrong with a descriptor of this ABI version, or null. */
+/* What is wrong with a descriptor, or null. */
 static const char *descriptor_fault(const sb_algo *algo) {
     if (!algo->name || !is_plain_name(algo->name))
         return ".name must be 1 to 60 letters, digits and -_.+, start with a letter or digit, and "
@@ -53,42 +53,92 @@ static const char *descriptor_fault(const sb_algo *algo) {
         return ".float_orders must be a set of float orders, such as SB_BIT(SB_TOTAL)";
     if (algo->path_limits && !ends_in_time(algo->path_limits))
         return ".path_limits must end with 0, after at most 64 lengths";
+    if (algo->ops && !is_subset(algo->ops, SB_ALL_OPS))
+        return ".ops must be a set of operations, such as SB_BIT(SB_OP_ARGSORT)";
+    if (algo->ops && !(algo->ops & SB_BIT(SB_OP_SORT)) && algo->values == SB_BIT(SB_VALUE_NONE))
+        return ".values must hold the widths of the indices, such as SB_BIT(SB_VALUE_U32)";
+    if (algo->buffers && !is_subset(algo->buffers, SB_ALL_BUFFERS))
+        return ".buffers must be a set of forms, such as SB_BIT(SB_BUFFERS_IN_PLACE)";
+    if (algo->max_k && !(algo->ops & SB_TOPK_OPS))
+        return ".max_k needs a top-k in .ops, such as SB_BIT(SB_OP_TOPK)";
+    if ((unsigned)algo->key_output > SB_KEYS_NEVER)
+        return ".key_output is not an sb_key_output";
+    if (algo->alignment & (algo->alignment - 1) || algo->alignment > SB_SCRATCH_ALIGNMENT)
+        return ".alignment must be a power of two, up to 256";
+    if (algo->tear_down && !algo->set_up)
+        return ".tear_down needs a .set_up";
     return NULL;
 }
 
-static bool vet(const char *path, size_t index, const sb_algo *algo, sb_error *error) {
-    if (algo->abi_version == 0)
+/* Reads no further than the end that `given` had in its ABI version. */
+static bool copy_descriptor(const char *path, size_t index, const sb_algo *given, sb_algo *copy,
+                            sb_error *error) {
+    static const size_t bytes[SB_ABI_VERSION + 1] = {0, offsetof(sb_algo, ops), sizeof(sb_algo)};
+    if (given->abi_version == 0)
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "plug-in '%s', sort %zu: set .abi_version to SB_ABI_VERSION", path,
                        index + 1);
-    if (algo->abi_version > SB_ABI_VERSION)
+    if (given->abi_version > SB_ABI_VERSION)
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "plug-in '%s', sort %zu: it has ABI version %u, and this sortbench knows "
                        "versions up to %d; rebuild it with this sortbench's headers",
-                       path, index + 1, algo->abi_version, SB_ABI_VERSION);
-    const char *fault = descriptor_fault(algo);
+                       path, index + 1, given->abi_version, SB_ABI_VERSION);
+    memcpy(copy, given, bytes[given->abi_version]);
+    const char *fault = descriptor_fault(copy);
     return !fault ||
            SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s', sort %zu: %s", path, index + 1, fault);
 }
 
-bool sb_load_plugin(const char *path, const sb_algo *const **sorts, sb_error *error) {
+/* Plug-ins are never unloaded, so neither are the copies of their descriptors. */
+typedef struct loaded_plugin {
+    struct loaded_plugin *previous;
+    const void *library;
+    size_t count;
+    sb_algo sorts[];
+} loaded_plugin;
+
+static loaded_plugin *last_loaded;
+
+static loaded_plugin *read_sorts(const char *path, void *library, sb_error *error) {
+    const sb_algo *const *(*list_sorts)(void) = dlsym(library, "sb_plugin_sorts");
+    const sb_algo *const *given = list_sorts ? list_sorts() : NULL;
+    size_t count = 0;
+    while (given && given[count])
+        count++;
+    loaded_plugin *plugin = calloc(1, sizeof *plugin + count * sizeof(sb_algo));
+    bool ok = plugin || SB_OUT_OF_MEMORY(error);
+    if (!list_sorts)
+        ok = SB_FAIL(error, SB_EXIT_USAGE,
+                     "'%s' is no plug-in: it lacks sb_plugin_sorts(), which SB_PLUGIN() in "
+                     "<sortbench/plugin.h> defines",
+                     path);
+    else if (count == 0)
+        ok = SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s' lists no sorts", path);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = copy_descriptor(path, i, given[i], &plugin->sorts[i], error);
+    if (!ok) {
+        free(plugin);
+        return NULL;
+    }
+    plugin->previous = last_loaded;
+    plugin->library = library;
+    plugin->count = count;
+    return last_loaded = plugin;
+}
+
+bool sb_load_plugin(const char *path, const sb_algo **sorts, size_t *count, sb_error *error) {
     char resolved[PATH_MAX]; /* given a bare name, dlopen would search the system's folders */
     if (!realpath(path, resolved))
         return SB_FAIL(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path, strerror(errno));
     void *library = dlopen(resolved, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return SB_FAIL(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path, dlerror());
-    const sb_algo *const *(*list_sorts)(void) = dlsym(library, "sb_plugin_sorts");
-    if (!list_sorts)
-        return SB_FAIL(error, SB_EXIT_USAGE,
-                       "'%s' is no plug-in: it lacks sb_plugin_sorts(), which SB_PLUGIN() in "
-                       "<sortbench/plugin.h> defines",
-                       path);
-    *sorts = list_sorts();
-    if (!*sorts || !(*sorts)[0])
-        return SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s' lists no sorts", path);
-    for (size_t i = 0; (*sorts)[i]; i++)
-        if (!vet(path, i, (*sorts)[i], error))
-            return false;
+    const loaded_plugin *plugin = last_loaded;
+    while (plugin && plugin->library != library)
+        plugin = plugin->previous;
+    if (!plugin && !(plugin = read_sorts(path, library, error)))
+        return false;
+    *sorts = plugin->sorts;
+    *count = plugin->count;
     return true;
 }

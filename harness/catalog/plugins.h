@@ -6,7 +6,8 @@
 
 #include <sortbench/algo.h>
 
-/* The list is not empty, ends with a null pointer, and lasts until the process ends. */
-bool sb_load_plugin(const char *path, const sb_algo *const **sorts, sb_error *error);
+/* Gives one or more whole descriptors, which last until the process ends. They are copies, in which
+ * the fields that came after the plug-in's ABI version are zero. */
+bool sb_load_plugin(const char *path, const sb_algo **sorts, size_t *count, sb_error *error);
 
 #endif
