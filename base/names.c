@@ -1,6 +1,9 @@
 #include "base/names.h"
 
+#include "base/numbers.h"
+
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 static const char *const key_names[SB_KEY_COUNT] = {"u8",  "i8",  "u16", "i16",  "u32", "i32",
@@ -9,6 +12,8 @@ static const char *const value_names[SB_VALUE_COUNT] = {"none", "u32", "u64"};
 static const char *const order_names[SB_ORDER_COUNT] = {"asc", "desc"};
 static const char *const float_order_names[SB_FLOAT_ORDER_COUNT] = {"total", "zeros-equal",
                                                                     "nan-largest", "less"};
+static const char *const op_names[SB_OP_COUNT] = {"sort", "argsort", "topk", "topk-unordered"};
+static const char *const buffers_names[SB_BUFFERS_COUNT] = {"keep", "double", "in-place"};
 
 enum { COMPARED_LENGTH = 64 };
 
@@ -70,6 +75,19 @@ const char *sb_float_order_name(sb_float_order order) {
     return float_order_names[order];
 }
 
+const char *sb_op_name(sb_op op) {
+    return op_names[op];
+}
+
+const char *sb_buffers_name(sb_buffers buffers) {
+    return buffers_names[buffers];
+}
+
+sb_text sb_op_text(sb_op op, uint64_t k) {
+    return sb_op_is_topk(op) ? sb_format("%s:%" PRIu64, op_names[op], k)
+                             : sb_format("%s", op_names[op]);
+}
+
 bool sb_parse_key(const char *text, sb_key *key, sb_error *error) {
     /* By their letters, C's names would suggest the wrong types. */
     static const struct {
@@ -110,4 +128,29 @@ bool sb_parse_float_order(const char *text, sb_float_order *order, sb_error *err
         return false;
     *order = (sb_float_order)index;
     return true;
+}
+
+bool sb_parse_buffers(const char *text, sb_buffers *buffers, sb_error *error) {
+    size_t index;
+    if (!sb_find_name("form of buffers", text, buffers_names, SB_BUFFERS_COUNT, &index, error))
+        return false;
+    *buffers = (sb_buffers)index;
+    return true;
+}
+
+bool sb_parse_op(const char *text, sb_op *op, uint64_t *k, sb_error *error) {
+    const char *colon = strchrnul(text, ':');
+    const sb_text name = sb_format("%.*s", (int)(colon - text), text);
+    size_t index;
+    if (!sb_find_name("operation", name.text, op_names, SB_OP_COUNT, &index, error))
+        return false;
+    *op = (sb_op)index;
+    *k = 0;
+    if (!sb_op_is_topk(*op))
+        return !*colon || SB_FAIL(error, SB_EXIT_USAGE, "'%.200s': %s takes no K", text, name.text);
+    if (!*colon || !colon[1])
+        return SB_FAIL(error, SB_EXIT_USAGE, "%s needs the number of keys to keep, as in %s:50",
+                       name.text, name.text);
+    return sb_parse_number(sb_format("%s's K", name.text).text, colon + 1, 1, SB_MAX_KEYS, k,
+                           error);
 }

@@ -25,10 +25,14 @@ void sb_free_segments(sb_segments *segments) {
     *segments = (sb_segments){0};
 }
 
+static uint64_t pitch_of(const sb_segments *rows) {
+    return rows->row_pitch ? rows->row_pitch : rows->row_length;
+}
+
 uint64_t sb_range_count(const sb_segments *segments, uint64_t key_count) {
     switch (segments->layout) {
     case SB_ROWS:
-        return key_count ? (key_count - 1) / segments->row_length + 1 : 0;
+        return key_count ? (key_count - 1) / pitch_of(segments) + 1 : 0;
     case SB_SEGMENTS:
         return segments->count;
     default:
@@ -39,14 +43,14 @@ uint64_t sb_range_count(const sb_segments *segments, uint64_t key_count) {
 sb_range sb_range_at(const sb_segments *segments, uint64_t key_count, uint64_t index) {
     switch (segments->layout) {
     case SB_ROWS: {
-        const uint64_t begin = index * segments->row_length;
+        const uint64_t begin = index * pitch_of(segments);
         const uint64_t end = begin + segments->row_length;
         return (sb_range){begin, end < key_count ? end : key_count};
     }
     case SB_SEGMENTS:
         return (sb_range){(uint64_t)segments->begin[index], (uint64_t)segments->end[index]};
     default:
-        return (sb_range){0, key_count};
+        return (sb_range){0, segments->counted ? (uint64_t)segments->live_count : key_count};
     }
 }
 
@@ -64,7 +68,8 @@ uint64_t sb_longest_range(const sb_segments *segments, uint64_t key_count) {
 
 sb_range sb_range_around(const sb_segments *segments, uint64_t key_count, uint64_t position) {
     const uint64_t count = sb_range_count(segments, key_count);
-    for (uint64_t i = 0; i < count; i++) {
+    const uint64_t first = segments->layout == SB_ROWS ? position / pitch_of(segments) : 0;
+    for (uint64_t i = first; i < count && (i == first || segments->layout != SB_ROWS); i++) {
         const sb_range range = sb_range_at(segments, key_count, i);
         if (sb_range_holds(range, position))
             return range;

@@ -18,6 +18,9 @@ typedef struct sb_segments {
     uint64_t count;      /* SB_SEGMENTS, like the offsets */
     int64_t *begin;      /* owned */
     int64_t *end;        /* in begin's allocation: begin + 1 when contiguous, else begin + count */
+    uint64_t row_pitch;  /* SB_ROWS: as in sb_problem, so 0 where no gap lies between rows */
+    bool counted;        /* SB_ARRAY: the array is the first `live_count` keys; the rest is a gap */
+    int64_t live_count;  /* what sb_problem's device_count points to */
 } sb_segments;
 
 /* The keys are left unset. `data` is never null, even for no keys. */

@@ -11,36 +11,99 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORM_COUNT = SB_FORM_FILE + 1, PARETO_CAP = 1 << 20 };
+enum {
+    FORM_COUNT = SB_FORM_COUNTED + 1,
+    PARETO_CAP = 1 << 20,
+    USUAL_PERCENT = 50,
+    MOST_DRAWN_ROWS = 1 << 28, /* each is drawn to learn their sum */
+};
 
 static const char *const form_names[FORM_COUNT] = {"none",   "rows", "fixed", "lognormal",
-                                                   "pareto", "gaps", "file"};
+                                                   "pareto", "gaps", "file",  "counted"};
 
-static bool parse_argument(const char *text, sb_segment_spec *spec, sb_error *error) {
-    if (spec->form != SB_FORM_FILE)
-        return sb_parse_number(sb_format("%s length", form_names[spec->form]).text, text, 1,
-                               spec->form == SB_FORM_PARETO ? PARETO_CAP : SB_MAX_KEYS,
-                               &spec->length, error);
-    spec->path = text;
+/* Leaves `*argument` after the colon, or null where there is none. */
+static bool parse_form(const char *text, sb_segment_spec *spec, const char **argument,
+                       sb_error *error) {
+    const char *colon = strchrnul(text, ':');
+    size_t form;
+    if (!sb_find_name("segment form", sb_format("%.*s", (int)(colon - text), text).text, form_names,
+                      FORM_COUNT, &form, error))
+        return false;
+    *spec = (sb_segment_spec){.form = (sb_segment_form)form};
+    *argument = *colon ? colon + 1 : NULL;
+    return true;
+}
+
+static uint64_t longest_length(sb_segment_form form) {
+    return form == SB_FORM_PARETO ? PARETO_CAP : SB_MAX_KEYS;
+}
+
+static bool parse_length(const char *text, sb_segment_spec *spec, sb_error *error) {
+    return sb_parse_number(sb_format("%s length", form_names[spec->form]).text, text, 1,
+                           longest_length(spec->form), &spec->length, error);
+}
+
+static bool parse_rows(const char *text, sb_segment_spec *spec, sb_error *error) {
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return parse_length(text, spec, error);
+    char *length = strndup(text, (size_t)(colon - text));
+    const bool parsed =
+        (length || SB_OUT_OF_MEMORY(error)) && parse_length(length, spec, error) &&
+        sb_parse_number("row pitch", colon + 1, spec->length, SB_MAX_KEYS, &spec->pitch, error);
+    free(length);
+    if (spec->pitch == spec->length)
+        spec->pitch = 0;
+    return parsed;
+}
+
+static bool parse_file(const char *path, sb_segment_spec *spec, sb_error *error) {
+    spec->path = path;
     sb_segments segments = {0};
-    const bool sound = sb_read_offsets(text, SB_MAX_KEYS, &segments, error);
+    const bool sound = sb_read_offsets(path, SB_MAX_KEYS, &segments, error);
     sb_free_segments(&segments);
     return sound;
 }
 
 bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error) {
-    const char *colon = strchrnul(text, ':');
-    const sb_text name = sb_format("%.*s", (int)(colon - text), text);
-    size_t form;
-    if (!sb_find_name("segment form", name.text, form_names, FORM_COUNT, &form, error))
+    const char *argument;
+    if (!parse_form(text, spec, &argument, error))
         return false;
-    *spec = (sb_segment_spec){.form = (sb_segment_form)form};
-    if (form == SB_FORM_NONE)
-        return !*colon || SB_FAIL(error, SB_EXIT_USAGE, "'%.200s': none takes no length", text);
-    if (!*colon || !colon[1])
+    if (spec->form == SB_FORM_NONE)
+        return !argument || SB_FAIL(error, SB_EXIT_USAGE, "'%.200s': none takes no length", text);
+    if (spec->form == SB_FORM_COUNTED) {
+        spec->percent = USUAL_PERCENT;
+        return !argument ||
+               sb_parse_number("counted percentage", argument, 0, 100, &spec->percent, error);
+    }
+    if (!argument || !*argument)
         return SB_FAIL(error, SB_EXIT_USAGE, "segment form '%s' needs an argument, as in %s:%s",
-                       text, name.text, form == SB_FORM_FILE ? "offsets.npy" : "128");
-    return parse_argument(colon + 1, spec, error);
+                       text, form_names[spec->form],
+                       spec->form == SB_FORM_FILE ? "offsets.npy" : "128");
+    if (spec->form == SB_FORM_FILE)
+        return parse_file(argument, spec, error);
+    if (strstr(argument, ".."))
+        return SB_FAIL(error, SB_EXIT_USAGE, "'%.200s' is a range, where one length is needed",
+                       text);
+    return (spec->form == SB_FORM_ROWS ? parse_rows : parse_length)(argument, spec, error);
+}
+
+bool sb_expand_segments(const char *text, sb_segments_sink *add, void *list, sb_error *error) {
+    sb_segment_spec spec;
+    const char *argument;
+    if (!parse_form(text, &spec, &argument, error))
+        return false;
+    const bool has_length = spec.form >= SB_FORM_ROWS && spec.form <= SB_FORM_GAPS;
+    if (!has_length || !argument || !strstr(argument, ".."))
+        return sb_parse_segments(text, &spec, error) && add(list, spec, error);
+
+    sb_sizes lengths = {0};
+    bool ok = sb_parse_sizes(argument, &lengths, error);
+    for (size_t i = 0; ok && i < lengths.count; i++)
+        ok = parse_length(sb_size_text(lengths.items[i].count).text, &spec, error) &&
+             add(list, spec, error);
+    sb_free_sizes(&lengths);
+    return ok;
 }
 
 const char *sb_segment_form_name(sb_segment_form form) {
@@ -50,14 +113,19 @@ const char *sb_segment_form_name(sb_segment_form form) {
 char *sb_segments_text(sb_segment_spec spec) {
     if (spec.form == SB_FORM_NONE)
         return strdup(form_names[spec.form]);
-    const sb_text length = sb_format("%" PRIu64, spec.length);
+    sb_text numbers =
+        sb_format("%" PRIu64, spec.form == SB_FORM_COUNTED ? spec.percent : spec.length);
+    if (spec.form == SB_FORM_ROWS && spec.pitch)
+        numbers = sb_format("%" PRIu64 ":%" PRIu64, spec.length, spec.pitch);
     char *text;
-    const char *argument = spec.form == SB_FORM_FILE ? spec.path : length.text;
+    const char *argument = spec.form == SB_FORM_FILE ? spec.path : numbers.text;
     return asprintf(&text, "%s:%s", form_names[spec.form], argument) < 0 ? NULL : text;
 }
 
 sb_layout sb_segments_layout(sb_segment_spec spec) {
-    return spec.form == SB_FORM_NONE ? SB_ARRAY : spec.form == SB_FORM_ROWS ? SB_ROWS : SB_SEGMENTS;
+    if (spec.form == SB_FORM_NONE || spec.form == SB_FORM_COUNTED)
+        return SB_ARRAY;
+    return spec.form == SB_FORM_ROWS ? SB_ROWS : SB_SEGMENTS;
 }
 
 bool sb_adopt_rows(const sb_key_file *file, sb_segment_spec *spec, sb_error *error) {
@@ -65,7 +133,8 @@ bool sb_adopt_rows(const sb_key_file *file, sb_segment_spec *spec, sb_error *err
         return true;
     const sb_segment_spec rows = {.form = SB_FORM_ROWS,
                                   .length = file->row_length ? file->row_length : 1};
-    if (spec->form != SB_FORM_NONE && (spec->form != rows.form || spec->length != rows.length))
+    if (spec->form != SB_FORM_NONE &&
+        (spec->form != rows.form || spec->length != rows.length || spec->pitch))
         return SB_FAIL(
             error, SB_EXIT_USAGE,
             "the rows of a 2-D file are its segments; leave out --segments, or flatten the array");
@@ -140,9 +209,37 @@ static bool draw_segments(sb_segment_spec spec, uint64_t key_count, uint64_t see
 bool sb_generate_segments(sb_segment_spec spec, uint64_t key_count, uint64_t seed,
                           sb_segments *segments, sb_error *error) {
     *segments = (sb_segments){.layout = sb_segments_layout(spec)};
-    if (spec.form == SB_FORM_ROWS)
+    if (spec.form == SB_FORM_ROWS) {
         segments->row_length = spec.length;
+        segments->row_pitch = spec.pitch;
+    }
+    if (spec.form == SB_FORM_COUNTED) {
+        segments->counted = true;
+        segments->live_count = (int64_t)(key_count * spec.percent / 100);
+    }
     if (spec.form == SB_FORM_FILE)
         return sb_read_offsets(spec.path, key_count, segments, error);
     return segments->layout != SB_SEGMENTS || draw_segments(spec, key_count, seed, segments, error);
+}
+
+bool sb_keys_for_rows(sb_segment_spec spec, uint64_t rows, uint64_t seed, uint64_t *key_count,
+                      sb_error *error) {
+    const bool drawn = spec.form == SB_FORM_LOGNORMAL || spec.form == SB_FORM_PARETO;
+    if (!drawn && spec.form != SB_FORM_ROWS && spec.form != SB_FORM_FIXED)
+        return SB_FAIL(error, SB_EXIT_USAGE,
+                       "--rows needs --segments rows:L, fixed:L, lognormal:MEAN or pareto:MIN; "
+                       "with %s, give --n",
+                       form_names[spec.form]);
+    const uint64_t stride = spec.pitch ? spec.pitch : spec.length;
+    const uint64_t fitting = SB_MAX_KEYS / stride;
+    const uint64_t most = drawn && fitting > MOST_DRAWN_ROWS ? MOST_DRAWN_ROWS : fitting;
+    if (rows > most)
+        return SB_FAIL(error, SB_EXIT_USAGE, "--rows is at most %s for %s:%s",
+                       sb_size_text(most).text, form_names[spec.form],
+                       sb_size_text(spec.length).text);
+    *key_count = drawn ? 0 : rows * stride;
+    sb_random random = {.seed = seed, .stream = SB_SEGMENT_STREAM};
+    for (uint64_t i = 0; drawn && i < rows; i++)
+        *key_count += draw_length(spec, &random);
+    return true;
 }

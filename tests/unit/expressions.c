@@ -21,6 +21,26 @@ TEST(names_go_both_ways) {
     assert_string_equal(sb_float_order_name(SB_NAN_LARGEST), "nan-largest");
 }
 
+TEST(operations_and_buffers_go_both_ways) {
+    static const char *const ops[SB_OP_COUNT] = {"sort", "argsort", "topk:50", "topk-unordered:1"};
+    sb_op op = SB_OP_SORT;
+    uint64_t k = 7;
+    for (unsigned i = 0; i < SB_OP_COUNT; i++) {
+        expect_success(sb_parse_op(ops[i], &op, &k, &error), &error);
+        assert_true(op == i && (k > 0) == sb_op_is_topk(op));
+        assert_string_equal(sb_op_text(op, k).text, ops[i]);
+    }
+    expect_refusal(sb_parse_op("topk:0", &op, &k, &error), &error, "K '0' is out of range");
+    expect_refusal(sb_parse_op("topk", &op, &k, &error), &error, "as in topk:50");
+    expect_refusal(sb_parse_op("argsort:5", &op, &k, &error), &error, "takes no K");
+    expect_refusal(sb_parse_op("top-k:5", &op, &k, &error), &error, "mean 'topk'");
+
+    sb_buffers buffers = SB_BUFFERS_KEEP;
+    expect_success(sb_parse_buffers("in-place", &buffers, &error), &error);
+    assert_int_equal(buffers, SB_BUFFERS_IN_PLACE);
+    assert_string_equal(sb_buffers_name(SB_BUFFERS_DOUBLE), "double");
+}
+
 TEST(an_unknown_name_gets_the_nearest) {
     static const char *const names[] = {"auto", "radix", "cub-radix", "cpu-bitonic", "f32", "u32"};
     static const char *const cases[][2] = {{"raidx", "unknown sort 'raidx'; did you mean 'radix'?"},
@@ -144,6 +164,7 @@ TEST(shell_words_are_quoted_only_when_needed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_go_both_ways),
+        cmocka_unit_test(operations_and_buffers_go_both_ways),
         cmocka_unit_test(an_unknown_name_gets_the_nearest),
         cmocka_unit_test(numbers_are_exact),
         cmocka_unit_test(sizes_ascend_and_remember_being_named),

@@ -43,10 +43,15 @@ TEST(forms_are_spelled_with_plain_integers) {
     char *text = sb_segments_text(spec);
     assert_string_equal(text, "fixed:1048576");
     free(text);
-    static const char *const cases[][2] = {
-        {"row:8", "mean 'rows'"},          {"rows", "needs an argument"},
-        {"rows:0", "out of range"},        {"none:1", "takes no length"},
-        {"pareto:2^21", "from 1 to 2^20"}, {"file:/no/such", "cannot read '/no/such'"}};
+    static const char *const cases[][2] = {{"row:8", "mean 'rows'"},
+                                           {"rows", "needs an argument"},
+                                           {"rows:0", "out of range"},
+                                           {"none:1", "takes no length"},
+                                           {"pareto:2^21", "from 1 to 2^20"},
+                                           {"file:/no/such", "cannot read '/no/such'"},
+                                           {"rows:8:7", "row pitch '7' is out of range"},
+                                           {"counted:101", "from 0 to 100"},
+                                           {"rows:1..8", "one length is needed"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(sb_parse_segments(cases[i][0], &spec, &error), &error, cases[i][1]);
 }
@@ -82,6 +87,78 @@ TEST(lengths_follow_their_form) {
     }
     assert_true(empty > segments.count / 16 && descents > segments.count / 4);
     assert_int_equal(sb_longest_range(&segments, 10000), 20);
+}
+
+static void expect_range(sb_range range, uint64_t begin, uint64_t end) {
+    assert_int_equal(range.begin, begin);
+    assert_int_equal(range.end, end);
+}
+
+TEST(a_pitch_and_a_count_leave_gaps) {
+    generate("rows:5:8", 19);
+    assert_int_equal(sb_range_count(&segments, 19), 3);
+    assert_int_equal(count_covered(19), 13);
+    expect_range(sb_range_at(&segments, 19, 1), 8, 13);
+    expect_range(sb_range_around(&segments, 19, 18), 16, 19);
+    expect_range(sb_range_around(&segments, 19, 13), 0, 0);
+    generate("rows:5:5", 19);
+    assert_int_equal(segments.row_pitch, 0);
+
+    generate("counted", 19);
+    assert_true(segments.layout == SB_ARRAY && sb_range_count(&segments, 19) == 1);
+    expect_range(sb_range_around(&segments, 19, 8), 0, 9);
+    expect_range(sb_range_around(&segments, 19, 9), 0, 0);
+    generate("counted:0", 19);
+    assert_int_equal(count_covered(19), 0);
+    generate("counted:100", 19);
+    assert_int_equal(count_covered(19), 19);
+}
+
+static bool append_text(void *stream, sb_segment_spec spec, sb_error *failure) {
+    char *text = sb_segments_text(spec);
+    const bool written = text && fprintf(stream, "%s ", text) > 0;
+    free(text);
+    return written || SB_OUT_OF_MEMORY(failure);
+}
+
+TEST(a_range_of_lengths_expands) {
+    static const char *const cases[][2] = {{"rows:5..9", "rows:5 rows:6 rows:7 rows:8 rows:9 "},
+                                           {"fixed:3..2^4:pow2", "fixed:4 fixed:8 fixed:16 "},
+                                           {"rows:1..11:+5", "rows:1 rows:6 rows:11 "},
+                                           {"rows:50:2^6", "rows:50:64 "},
+                                           {"counted", "counted:50 "}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char text[100];
+        FILE *stream = fmemopen(text, sizeof text, "w");
+        expect_success(sb_expand_segments(cases[i][0], append_text, stream, &error), &error);
+        fclose(stream);
+        assert_string_equal(text, cases[i][1]);
+    }
+    expect_refusal(sb_expand_segments("rows:0..4", append_text, NULL, &error), &error,
+                   "rows length '0' is out of range");
+    expect_refusal(sb_expand_segments("file:../no/such", append_text, NULL, &error), &error,
+                   "cannot read '../no/such'");
+}
+
+TEST(a_number_of_rows_gives_that_many) {
+    static const char *const forms[] = {"rows:7", "rows:7:9", "fixed:3", "lognormal:9", "pareto:2"};
+    sb_segment_spec spec = {0};
+    uint64_t key_count = 0;
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        for (uint64_t rows = 0; rows < 200; rows += 1 + rows / 2) {
+            expect_success(sb_parse_segments(forms[i], &spec, &error) &&
+                               sb_keys_for_rows(spec, rows, 1, &key_count, &error),
+                           &error);
+            generate(forms[i], key_count + 1);
+            assert_int_equal(sb_range_count(&segments, key_count + 1), rows + 1);
+            generate(forms[i], key_count);
+            assert_int_equal(sb_range_count(&segments, key_count), rows);
+        }
+    }
+    expect_refusal(sb_keys_for_rows((sb_segment_spec){0}, 4, 1, &key_count, &error), &error,
+                   "--rows needs --segments");
+    spec = (sb_segment_spec){.form = SB_FORM_ROWS, .length = 1 << 30};
+    expect_refusal(sb_keys_for_rows(spec, 1 << 30, 1, &key_count, &error), &error, "at most 2^18");
 }
 
 TEST(saved_offsets_read_back) {
@@ -124,6 +201,9 @@ int main(void) {
         cmocka_unit_test(forms_are_spelled_with_plain_integers),
         cmocka_unit_test(only_gaps_leave_keys_uncovered),
         cmocka_unit_test(lengths_follow_their_form),
+        cmocka_unit_test(a_pitch_and_a_count_leave_gaps),
+        cmocka_unit_test(a_range_of_lengths_expands),
+        cmocka_unit_test(a_number_of_rows_gives_that_many),
         cmocka_unit_test(saved_offsets_read_back),
         cmocka_unit_test(the_first_bad_offset_is_named),
     };

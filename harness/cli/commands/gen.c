@@ -22,7 +22,8 @@ static const struct argp_option options[] = {
 
 static bool fills_whole_rows(const sb_axis_lists *lists) {
     const sb_segment_spec spec = lists->segments[0].spec;
-    return spec.form == SB_FORM_ROWS && lists->sizes.items[0].count % spec.length == 0;
+    return spec.form == SB_FORM_ROWS && !spec.pitch &&
+           lists->sizes.items[0].count % spec.length == 0;
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state) {
