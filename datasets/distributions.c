@@ -197,6 +197,115 @@ DISTRIBUTION(specials) {
     return parts[word % 8](r, index, remix(word));
 }
 
+/* These fool a sort that learns the keys from a sample, or takes a shortcut. */
+
+DISTRIBUTION(drifting) {
+    return key_at(r, rising(r, index, word) / 8 * 7 + remix(word) / 8);
+}
+
+DISTRIBUTION(runs) {
+    const uint64_t step = UINT64_MAX / r->parameter;
+    return key_at(r, index % r->parameter * step + sb_scale_word(word, step));
+}
+
+/* The repeated values have Zipf's weights, so some overfill a bucket and some only crowd one. */
+DISTRIBUTION(spikes) {
+    if (remix(word) % 2)
+        return normal(r, index, word);
+    const uint64_t spike = (uint64_t)sb_portable_exp(sb_unit_variate(word) * (8 * M_LN2));
+    return normal(r, index, remix(r->constant + spike));
+}
+
+DISTRIBUTION(mostly_equal) {
+    return key_at(r, remix(word) % 16 ? r->constant : word);
+}
+
+/* A cluster's own word picks its place and its width, up to half of the key's bits. */
+DISTRIBUTION(narrow_clusters) {
+    const uint64_t cluster = remix(r->constant + sb_scale_word(remix(word), r->parameter));
+    const uint64_t varying = low_mask(1 + cluster % (r->bits.width / 2));
+    return (key_at(r, cluster) & ~varying) | (word & varying);
+}
+
+DISTRIBUTION(one_byte) {
+    const uint64_t varying = UINT64_C(0xff) << 8 * r->parameter % r->bits.width;
+    return (key_at(r, r->constant) & ~varying) | (word & varying);
+}
+
+/* Moves bit i of a 21-bit number to bit 3i. */
+static uint64_t spread_by_three(uint64_t bits) {
+    bits = (bits | bits << 32) & UINT64_C(0x001f00000000ffff);
+    bits = (bits | bits << 16) & UINT64_C(0x001f0000ff0000ff);
+    bits = (bits | bits << 8) & UINT64_C(0x100f00f00f00f00f);
+    bits = (bits | bits << 4) & UINT64_C(0x10c30c30c30c30c3);
+    return (bits | bits << 2) & UINT64_C(0x1249249249249249);
+}
+
+/* One of a word's three 21-bit fields, as a number within (-1, 1) and never 0. */
+static double coordinate(uint64_t word, unsigned axis) {
+    return ((double)(word >> 21 * axis & low_mask(21)) + 0.5) * 0x1p-20 - 1;
+}
+
+/* Points on 16 spheres of unlike sizes: like a scene's surfaces, they leave most of space empty.
+ * A float's top two bits stay clear, which keeps it finite. */
+DISTRIBUTION(morton) {
+    const unsigned axis_bits = (r->bits.width - (sb_key_is_float(r->type) ? 2 : 1)) / 3;
+    const uint64_t sphere = remix(word) % 16, centre = remix(r->constant + sphere);
+    const double x = coordinate(word, 0), y = coordinate(word, 1), z = coordinate(word, 2);
+    const double scale = (double)(sphere + 1) / 80 / sqrt(x * x + y * y + z * z);
+    uint64_t code = 0;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        const double place = 0.5 + coordinate(centre, axis) / 4 + coordinate(word, axis) * scale;
+        code |= spread_by_three((uint64_t)(place * (double)(1U << axis_bits))) << axis;
+    }
+    return code;
+}
+
+/* Four keys in a row are one splat: one lognormal depth, under each of 2 x 2 neighbouring tiles of
+ * a screen of 120 x 68. Splats gather towards its middle. Narrow keys hold fewer tiles. */
+DISTRIBUTION(tile_depth) {
+    enum { COLUMNS = 120, ROWS = 68 };
+    const uint64_t splat = remix(r->constant + index / 4), place = remix(splat);
+    const uint64_t column = ((place & 0xffff) + (place >> 16 & 0xffff)) * (COLUMNS - 1) >> 17;
+    const uint64_t row = ((place >> 32 & 0xffff) + (place >> 48)) * (ROWS - 1) >> 17;
+    const uint64_t tile = (row + index / 2 % 2) * COLUMNS + column + index % 2;
+    const unsigned half = r->bits.width / 2;
+    const double depth = 4 * sb_portable_exp(sb_normal_variate(splat) / 2);
+    const uint64_t depth_bits = half == 32 ? sb_float_from_double(SB_F32, depth)
+                                           : sb_float_from_double(SB_F16, depth) >> (16 - half);
+    return (tile & low_mask(half - 2)) << half | depth_bits;
+}
+
+/* These are hard for a top-k. None depends on K, the direction or the length of a row. */
+
+/* The rare strays keep a kernel from spreading a crowd out by scaling to the keys' range. */
+DISTRIBUTION(crowded) {
+    if (remix(word) % 65536 == 0)
+        return key_at(r, word);
+    const uint64_t centre = (word >> 63 ? UINT64_C(13) : UINT64_C(2)) << 60 | r->constant >> 4;
+    const uint64_t varying = low_mask(r->bits.mantissa_width / 2 + 1);
+    return (key_at(r, centre) & ~varying) | (word & varying);
+}
+
+DISTRIBUTION(masked) {
+    if (sb_scale_word(remix(word), 100) >= r->parameter)
+        return normal(r, index, word);
+    return sb_key_is_float(r->type) ? r->bits.sign | r->bits.exponent : key_at(r, 0);
+}
+
+static uint64_t reverse_bits(uint64_t word) {
+    word = (word & UINT64_C(0x5555555555555555)) << 1 | (word >> 1 & UINT64_C(0x5555555555555555));
+    word = (word & UINT64_C(0x3333333333333333)) << 2 | (word >> 2 & UINT64_C(0x3333333333333333));
+    word = (word & UINT64_C(0x0f0f0f0f0f0f0f0f)) << 4 | (word >> 4 & UINT64_C(0x0f0f0f0f0f0f0f0f));
+    return __builtin_bswap64(word);
+}
+
+/* An index's low bits become its key's high bits. So for every j, the largest 2^-j of the keys lie
+ * 2^j apart, and so do the smallest: one thread, lane or strided sample meets them all, or none. */
+DISTRIBUTION(strided) {
+    return key_at(r, reverse_bits(index) ^ r->constant ^ sb_scale_word(word, r->stride / 2));
+}
+
 static const struct kind {
     const char *name;
     key_function *key;
@@ -234,6 +343,23 @@ static const struct kind {
     {"infinities", infinities,
      .summary = "infinities, maxima, subnormals and zeros among uniform keys; no NaN"},
     {"specials", specials, .summary = "zeros, nans, extremes and infinities among uniform keys"},
+    {"drifting", drifting,
+     .summary = "keys rise with their position, under noise of 1/8 the range"},
+    {"runs", runs, "ascending runs of K keys, each over the whole range", .usual = 4096, .least = 1,
+     .most = SB_MAX_KEYS},
+    {"spikes", spikes, .summary = "half are normal; half repeat 255 values, some very often"},
+    {"mostly-equal", mostly_equal, .summary = "one value, but one key in 16 is random"},
+    {"narrow-clusters", narrow_clusters, "K clusters of unlike widths, with nothing between",
+     .usual = 100, .least = 1, .most = SB_MAX_KEYS},
+    {"one-byte", one_byte, "only byte K varies, counting from the lowest as 0", .usual = 1,
+     .most = 7},
+    {"morton", morton, .summary = "Morton codes of points on surfaces in three dimensions"},
+    {"tile-depth", tile_depth, .summary = "a tile number above a float depth, as in splatting"},
+    {"crowded", crowded, .summary = "two crowds of near-equal scores, so any K-th place is in one"},
+    {"masked", masked, "normal keys, K in 100 of them masked with -inf or the least integer",
+     .usual = 99, .most = 100},
+    {"strided", strided,
+     .summary = "the largest keys lie a power of two apart; so do the smallest"},
 };
 
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };

@@ -77,6 +77,17 @@ static uint64_t fingerprint(uint64_t so_far) {
     return XXH64(keys.data, keys.count * sb_key_bytes(keys.type), so_far);
 }
 
+static uint64_t fingerprint_all(const char *const *names, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (unsigned type = 0; type < SB_KEY_COUNT; type++) {
+            generate(names[i], (sb_key)type);
+            hash = fingerprint(hash);
+        }
+    }
+    return hash;
+}
+
 /* The first word is Random123's published answer for a zero key and counter. */
 TEST(philox_can_be_entered_anywhere) {
     assert_int_equal(sb_random_next(&(sb_random){0}), 0x16554d9eca36314c);
@@ -95,14 +106,13 @@ TEST(the_same_seed_gives_the_same_bits_for_ever) {
         "all-equal", "sorted",      "reversed",    "nearly-sorted", "sawtooth",  "organ-pipe",
         "staggered", "low-bits:8",  "high-bits:8", "one-outlier",   "zeros",     "nans",
         "extremes",  "infinities",  "specials"};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        for (unsigned type = 0; type < SB_KEY_COUNT; type++) {
-            generate(names[i], (sb_key)type);
-            hash = fingerprint(hash);
-        }
-    }
-    assert_int_equal(hash, 0x871e0181c929c0b2);
+    assert_int_equal(fingerprint_all(names, COUNT_OF(names)), 0x871e0181c929c0b2);
+    static const char *const groups[] = {"clusters", "long-clusters", "repeats"};
+    assert_int_equal(fingerprint_all(groups, COUNT_OF(groups)), 0x9b554a6aa93392fd);
+    static const char *const hard[] = {"drifting",        "runs:100", "spikes", "mostly-equal",
+                                       "narrow-clusters", "one-byte", "morton", "tile-depth",
+                                       "crowded",         "masked",   "strided"};
+    assert_int_equal(fingerprint_all(hard, COUNT_OF(hard)), 0x6861f86f7aafad24);
 }
 
 TEST(the_seed_matters_and_the_thread_count_does_not) {
@@ -173,6 +183,93 @@ TEST(narrow_distributions_vary_as_named) {
     }
     generate("one-outlier", SB_I32);
     assert_int_equal(count_equal(INT32_MAX, COUNT), 1);
+}
+
+/* How many keys share the bits that `mask` selects with the key at `index`. */
+static uint64_t count_alike(uint64_t index, uint64_t mask) {
+    uint64_t alike = 0;
+    for (uint64_t i = 0; i < keys.count; i++)
+        alike += !((bits_at(i) ^ bits_at(index)) & mask);
+    return alike;
+}
+
+static uint64_t largest_crowd(uint64_t mask) {
+    uint64_t largest = 0;
+    for (uint64_t i = 0; i < 100; i++) {
+        const uint64_t alike = count_alike(i, mask);
+        largest = alike > largest ? alike : largest;
+    }
+    return largest;
+}
+
+TEST(shortcuts_and_samples_are_fooled_as_named) {
+    for (unsigned type = 0; type < SB_KEY_COUNT; type++) {
+        generate("runs:100", (sb_key)type);
+        assert_true(count_descents(0, COUNT) == COUNT / 100 && count_descents(100, 200) == 0);
+        generate("drifting", (sb_key)type);
+        assert_true(count_descents(0, COUNT) > COUNT / 3);
+        for (uint64_t i = COUNT / 6; i < COUNT; i++)
+            assert_true(number_at(i - COUNT / 6) < number_at(i));
+        generate("one-byte", (sb_key)type);
+        assert_int_equal(varying_bits(), sb_key_bytes((sb_key)type) == 1 ? 0xff : 0xff00);
+        generate("mostly-equal", (sb_key)type);
+        assert_in_range(largest_crowd(UINT64_MAX), COUNT * 29 / 32, COUNT * 31 / 32);
+    }
+    generate("spikes", SB_F64);
+    assert_in_range(largest_crowd(UINT64_MAX), COUNT / 20, COUNT / 13);
+    assert_in_range(count_distinct(), COUNT / 2, COUNT * 6 / 10);
+    generate("narrow-clusters:4", SB_U64);
+    for (uint64_t i = 0; i < 100; i++)
+        assert_in_range(count_alike(i, ~(uint64_t)UINT32_MAX), COUNT / 5, COUNT / 3);
+}
+
+TEST(graphics_keys_have_their_fields) {
+    generate("morton", SB_U32);
+    assert_int_equal(varying_bits(), (1U << 30) - 1);
+    assert_true(largest_crowd(UINT64_MAX << 21) > COUNT / 64); /* even points would give 1/512 */
+    generate("morton", SB_U64);
+    assert_true(varying_bits() == INT64_MAX && count_distinct() == COUNT);
+    generate("tile-depth", SB_U64);
+    for (uint64_t i = 0; i < COUNT; i += 4) {
+        const double depth = sb_float_to_double(SB_F32, bits_at(i) & UINT32_MAX);
+        assert_true(depth > 0.1 && depth < 100 && bits_at(i + 3) >> 32 < UINT64_C(120) * 68);
+        assert_int_equal(bits_at(i + 3) - bits_at(i), UINT64_C(121) << 32);
+    }
+}
+
+TEST(top_k_inputs_are_hard_at_both_ends) {
+    for (unsigned type = 0; type < SB_KEY_COUNT; type++) {
+        const sb_key_layout layout = sb_layout_of_key((sb_key)type);
+        const uint64_t prefix = UINT64_MAX << (layout.mantissa_width / 2 + 1);
+        generate("crowded", (sb_key)type);
+        for (uint64_t i = 0; i < 100; i++)
+            assert_in_range(count_alike(i, prefix), COUNT * 45 / 100, COUNT * 55 / 100);
+        assert_int_equal(varying_bits() & ~prefix, ~prefix);
+
+        generate("masked:90", (sb_key)type);
+        const uint64_t least = sb_key_is_float((sb_key)type) ? layout.sign | layout.exponent
+                               : sb_key_is_signed_integer((sb_key)type) ? layout.sign
+                                                                        : 0;
+        assert_in_range(count_equal(least, COUNT), COUNT * 88 / 100, COUNT * 92 / 100);
+    }
+    generate("strided", SB_U32);
+    for (unsigned bits = 1; bits < 12; bits++)
+        for (uint64_t i = 1U << bits; i < COUNT; i++)
+            assert_int_equal(bits_at(i) >> (32 - bits), bits_at(i - (1U << bits)) >> (32 - bits));
+    assert_int_equal(largest_crowd(UINT64_MAX << 20), 1);
+}
+
+/* A sort that compares with < would be excused on an input with a NaN. */
+TEST(hard_floats_hold_no_nan) {
+    static const char *const names[] = {"spikes",     "narrow-clusters", "morton",
+                                        "tile-depth", "crowded",         "masked"};
+    for (size_t name = 0; name < COUNT_OF(names); name++) {
+        for (unsigned type = SB_F16; type <= SB_F64; type++) {
+            generate(names[name], (sb_key)type);
+            for (uint64_t i = 0; i < COUNT; i++)
+                assert_true(!isnan(number_at(i)));
+        }
+    }
 }
 
 TEST(special_floats_are_all_there) {
@@ -254,6 +351,10 @@ int main(void) {
         cmocka_unit_test(every_listed_name_parses_back_and_takes_tiny_counts),
         cmocka_unit_test(ordered_distributions_have_their_runs),
         cmocka_unit_test(narrow_distributions_vary_as_named),
+        cmocka_unit_test(shortcuts_and_samples_are_fooled_as_named),
+        cmocka_unit_test(graphics_keys_have_their_fields),
+        cmocka_unit_test(top_k_inputs_are_hard_at_both_ends),
+        cmocka_unit_test(hard_floats_hold_no_nan),
         cmocka_unit_test(special_floats_are_all_there),
         cmocka_unit_test(random_distributions_have_their_moments),
         cmocka_unit_test(portable_functions_agree_with_libm),
