@@ -41,16 +41,16 @@ strip = 1 + 22 / (height - top - bottom)
 labelled = -1
 label_y = quantity eq "time" ? 0.985 : 0.015
 label_end = quantity eq "time" ? "right" : "left"
-do for [i = 1:reigns] {
+do for [i = 1:ranges] {
     from = i == 1 ? smallest : end[i - 1] + 0.5
-    to = i == reigns ? largest : end[i] + 0.5
+    to = i == ranges ? largest : end[i] + 0.5
     set object rectangle from first from, graph 1 to first to, graph strip noclip \
         fillcolor rgb colour(tint[i]) fillstyle solid 0.4 noborder
     if (fits(winner[i], from, to)) {
         set label winner[i] at graph (across(from) + across(to)) / 2, graph (1 + strip) / 2 \
             center front font ",9" textcolor rgb ink noenhanced
     }
-    if (i < reigns) {
+    if (i < ranges) {
         set arrow from first to, graph 0 to first to, graph strip nohead back \
             linecolor rgb faint dashtype 3 - 2 * crosses[i]
         if (crosses[i]) {

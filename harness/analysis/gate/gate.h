@@ -3,7 +3,10 @@
 #ifndef SB_HARNESS_ANALYSIS_GATE_GATE_H
 #define SB_HARNESS_ANALYSIS_GATE_GATE_H
 
+#include "harness/analysis/estimate.h"
 #include "harness/records/reader.h"
+
+#include <stdio.h>
 
 typedef struct sb_gate_rules {
     double threshold;        /* the least slowdown that matters, as a fraction */
@@ -54,5 +57,19 @@ sb_exit sb_gate_exit(const sb_gate *gate);
 static inline bool sb_compares_times(const sb_gate_finding *finding) {
     return !finding->reason && !finding->count;
 }
+
+/* The standard deviation, as a fraction, with which a time moves from one process to the next
+ * on a quiet machine. No run's own samples show it. */
+double sb_expected_drift(const sb_axes *axes, sb_estimate time);
+
+/* Gives an interval and a verdict to each finding that compares times. Reorders the findings. */
+bool sb_judge_times(sb_gate *gate, sb_error *error);
+
+/* Both show the worst `rows` cases of each verdict that calls for attention. */
+void sb_print_gate_text(FILE *stream, const sb_gate *gate, size_t rows);
+void sb_print_gate_markdown(FILE *stream, const sb_gate *gate, size_t rows);
+
+/* Every case is a test. */
+bool sb_write_gate_junit(const char *path, const sb_gate *gate, sb_error *error);
 
 #endif

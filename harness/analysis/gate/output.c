@@ -1,7 +1,92 @@
-#include "harness/analysis/gate/output.h"
+/* A gate's findings for a terminal, a pull request and a CI system. */
+#include "harness/analysis/gate/gate.h"
 
-#include "harness/analysis/gate/wording.h"
+#include "base/text.h"
 #include "harness/records/junit.h"
+
+#include <math.h>
+
+typedef struct comparison_text {
+    sb_text change, interval, before, after;
+} comparison_text;
+
+static const char *const gate_verdict_names[SB_GATE_VERDICT_COUNT] = {
+    "wrong", "slower", "missing", "not comparable", "unclear", "faster", "same", "only checked",
+};
+
+static sb_text change_text(double change) {
+    if (change == INFINITY)
+        return sb_format("from 0");
+    return change > log(10) ? sb_format("%.0fx", exp(change))
+                            : sb_format("%+.1f%%", 100 * expm1(change));
+}
+
+static sb_text side_text(const sb_gate_finding *finding, double value, double reference) {
+    if (finding->count)
+        return sb_format("%.0f", value);
+    return reference > 0 ? sb_format("%.4gx", value / reference) : sb_duration_text(value);
+}
+
+static comparison_text comparison_words(const sb_gate_finding *finding) {
+    return (comparison_text){
+        .change = change_text(finding->change.middle),
+        .interval = finding->count ? sb_format("%s", finding->count)
+                                   : sb_format("%s to %s", change_text(finding->change.low).text,
+                                               change_text(finding->change.high).text),
+        .before = side_text(finding, finding->before, finding->reference_before),
+        .after = side_text(finding, finding->after, finding->reference_after),
+    };
+}
+
+static sb_text gate_headline(const sb_gate *gate) {
+    for (sb_gate_verdict verdict = SB_GATE_WRONG; verdict <= SB_GATE_INCOMPARABLE; verdict++) {
+        const size_t count = gate->totals[verdict];
+        if (count > 0)
+            return sb_format("%s: %zu %s %s", verdict <= SB_GATE_SLOWER ? "FAIL" : "CANNOT TELL",
+                             count, count == 1 ? "case is" : "cases are",
+                             gate_verdict_names[verdict]);
+    }
+    if (gate->compared == 0)
+        return sb_format("CANNOT TELL: no case has times or counts in both files");
+    if (gate->totals[SB_GATE_UNCLEAR])
+        return sb_format("PASS: nothing is wrong, or slower beyond the noise");
+    return sb_format("PASS: nothing is wrong or slower");
+}
+
+static sb_label gate_totals(const sb_gate *gate) {
+    sb_label label = {""};
+    for (size_t verdict = 0; verdict < SB_GATE_VERDICT_COUNT; verdict++)
+        if (gate->totals[verdict])
+            sb_extend_label(&label, "%s%zu %s", label.text[0] ? ", " : "", gate->totals[verdict],
+                            gate_verdict_names[verdict]);
+    return gate->count ? label : (sb_label){"no cases"};
+}
+
+static sb_label gate_rule(const sb_gate *gate) {
+    sb_label label = {""};
+    sb_extend_label(&label, "a real change of more than %g%% and, for a time, %g ns",
+                    100 * gate->rules.threshold, gate->rules.floor_ns);
+    if (gate->rules.relative_to)
+        sb_extend_label(&label, ", relative to %s", gate->rules.relative_to);
+    return label;
+}
+
+static sb_label origin_label(const sb_records *records) {
+    if (records->run_count == 0)
+        return (sb_label){"empty"};
+    const sb_run_record *run = records->runs[0];
+    sb_label label = {""};
+    sb_extend_label(&label, "%s", run->device);
+    if (run->driver)
+        sb_extend_label(&label, ", driver %s", run->driver);
+    if (run->commit)
+        sb_extend_label(&label, ", commit %s", run->commit);
+    if (run->date)
+        sb_extend_label(&label, ", %s", run->date);
+    if (records->run_count > 1)
+        sb_extend_label(&label, " (the first of %zu runs)", records->run_count);
+    return label;
+}
 
 typedef struct table_style {
     void (*print_head)(FILE *, const sb_gate_finding *first, size_t total);
@@ -28,7 +113,7 @@ static const char *detail_of(const sb_gate_finding *finding) {
 }
 
 static void print_text_head(FILE *stream, const sb_gate_finding *first, size_t total) {
-    fprintf(stream, "\n%s: %zu\n", sb_gate_verdict_names[first->verdict], total);
+    fprintf(stream, "\n%s: %zu\n", gate_verdict_names[first->verdict], total);
     if (!first->reason)
         fprintf(stream, "  %8s  %-20s %10s %10s  %s\n", "change", "interval or count", "base",
                 "new", "case");
@@ -42,16 +127,16 @@ static void print_text_row(FILE *stream, const sb_gate_finding *finding) {
             fprintf(stream, "    %s\n", detail_of(finding));
         return;
     }
-    const sb_comparison_text words = sb_comparison_words(finding);
+    const comparison_text words = comparison_words(finding);
     fprintf(stream, "  %8s  %-20s %10s %10s  %s\n", words.change.text, words.interval.text,
             words.before.text, words.after.text, name.text);
 }
 
 void sb_print_gate_text(FILE *stream, const sb_gate *gate, size_t rows) {
-    fprintf(stream, "base: %s\nnew:  %s\nrule: %s\n", sb_origin_label(gate->base).text,
-            sb_origin_label(gate->next).text, sb_gate_rule(gate).text);
+    fprintf(stream, "base: %s\nnew:  %s\nrule: %s\n", origin_label(gate->base).text,
+            origin_label(gate->next).text, gate_rule(gate).text);
     print_tables(stream, gate, rows, &(table_style){print_text_head, print_text_row, "  "});
-    fprintf(stream, "\n%s\n%s\n", sb_gate_totals(gate).text, sb_gate_headline(gate).text);
+    fprintf(stream, "\n%s\n%s\n", gate_totals(gate).text, gate_headline(gate).text);
 }
 
 /* Writes `markup` as it is, then `text` so that it stays text. */
@@ -68,7 +153,7 @@ static void print_markdown(FILE *stream, const char *markup, const char *text) {
 }
 
 static void print_markdown_head(FILE *stream, const sb_gate_finding *first, size_t total) {
-    fprintf(stream, "\n### %zu %s\n\n%s", total, sb_gate_verdict_names[first->verdict],
+    fprintf(stream, "\n### %zu %s\n\n%s", total, gate_verdict_names[first->verdict],
             first->reason ? "| Case | Why | Detail |\n|---|---|---|\n"
                           : "| Case | Change | Interval or count | Base | New |\n"
                             "|---|--:|---|--:|--:|\n");
@@ -80,7 +165,7 @@ static void print_markdown_row(FILE *stream, const sb_gate_finding *finding) {
         print_markdown(stream, " | ", finding->reason);
         print_markdown(stream, " | ", detail_of(finding));
     } else {
-        const sb_comparison_text words = sb_comparison_words(finding);
+        const comparison_text words = comparison_words(finding);
         fprintf(stream, " | %s | %s | %s | %s", words.change.text, words.interval.text,
                 words.before.text, words.after.text);
     }
@@ -88,22 +173,22 @@ static void print_markdown_row(FILE *stream, const sb_gate_finding *finding) {
 }
 
 void sb_print_gate_markdown(FILE *stream, const sb_gate *gate, size_t rows) {
-    fprintf(stream, "## sortbench gate: %s\n\n%s.\n", sb_gate_headline(gate).text,
-            sb_gate_totals(gate).text);
-    print_markdown(stream, "\n- Base: ", sb_origin_label(gate->base).text);
-    print_markdown(stream, "\n- New: ", sb_origin_label(gate->next).text);
-    print_markdown(stream, "\n- Rule: ", sb_gate_rule(gate).text);
+    fprintf(stream, "## sortbench gate: %s\n\n%s.\n", gate_headline(gate).text,
+            gate_totals(gate).text);
+    print_markdown(stream, "\n- Base: ", origin_label(gate->base).text);
+    print_markdown(stream, "\n- New: ", origin_label(gate->next).text);
+    print_markdown(stream, "\n- Rule: ", gate_rule(gate).text);
     fputc('\n', stream);
     print_tables(stream, gate, rows, &(table_style){print_markdown_head, print_markdown_row, "\n"});
 }
 
 static void add_test(sb_junit *junit, const sb_gate_finding *finding) {
-    const char *verdict = sb_gate_verdict_names[finding->verdict];
+    const char *verdict = gate_verdict_names[finding->verdict];
     char message[4096];
     if (finding->reason) {
         snprintf(message, sizeof message, "%s\n%s", finding->reason, detail_of(finding));
     } else {
-        const sb_comparison_text words = sb_comparison_words(finding);
+        const comparison_text words = comparison_words(finding);
         snprintf(message, sizeof message, "%s: %s (%s), from %s to %s", verdict, words.change.text,
                  words.interval.text, words.before.text, words.after.text);
     }

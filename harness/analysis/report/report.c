@@ -1,16 +1,112 @@
 #include "harness/analysis/report/report.h"
 
-#include "harness/analysis/report/drawings.h"
-#include "harness/analysis/report/tables.h"
-#include "harness/analysis/report/templates.h"
+#include "harness/analysis/report/figures.h"
+#include "harness/analysis/winners.h"
+#include "harness/records/fields.h"
+#include "harness/records/markup.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+enum { MOST_CASES = 100, MOST_RUNS = 50 };
+
+static void print_element(FILE *page, const char *tag, const char *text) {
+    fprintf(page, "<%s>", tag);
+    sb_print_markup_text(page, text);
+    fprintf(page, "</%s>", tag);
+}
+
+/* The cells end with a null pointer. */
+static void print_row(FILE *page, const char *tag, const char *const *cells) {
+    fputs("<tr>", page);
+    for (; *cells; cells++)
+        print_element(page, tag, *cells);
+    fputs("</tr>\n", page);
+}
+
+#define ROW(page, tag, ...) print_row(page, tag, (const char *const[]){__VA_ARGS__, NULL})
+
+static void print_status_totals(FILE *page, const sb_records *records) {
+    size_t totals[SB_CASE_STATUS_COUNT] = {0};
+    for (size_t i = 0; i < records->case_count; i++)
+        totals[records->cases[i].status]++;
+    fputs("<p class=\"totals\">", page);
+    for (size_t status = 0; status < SB_CASE_STATUS_COUNT; status++)
+        if (totals[status] > 0)
+            fprintf(page, "<span class=\"%s\">%zu %s</span> ", sb_case_status_names[status],
+                    totals[status], sb_case_status_names[status]);
+    fputs("</p>\n", page);
+}
+
+static bool is_undefined(sb_case_status status) {
+    return status == SB_CASE_UNDEFINED;
+}
+
+static void print_cases(FILE *page, const sb_records *records, bool (*listed)(sb_case_status),
+                        const char *opening) {
+    size_t count = 0;
+    for (size_t i = 0; i < records->case_count; i++) {
+        const sb_case_record *record = records->sorted[i];
+        if (!listed(record->status))
+            continue;
+        if (count++ == 0) {
+            fprintf(page, "%s<table class=\"cases\">\n", opening);
+            ROW(page, "th", "Case", "Status", "Detail");
+        }
+        if (count <= MOST_CASES)
+            ROW(page, "td", sb_case_label(&record->axes).text, sb_case_status_names[record->status],
+                record->detail ? record->detail : "");
+    }
+    if (count > MOST_CASES)
+        fprintf(page, "<tr><td colspan=\"3\">and %zu more</td></tr>\n", count - MOST_CASES);
+    if (count > 0)
+        fputs("</table></details>\n", page);
+}
+
+static void print_trouble_tables(FILE *page, const sb_records *records) {
+    print_cases(page, records, sb_case_failed, "<details open><summary>Failures</summary>");
+    print_cases(page, records, is_undefined,
+                "<details><summary>Input outside a sort's contract</summary>");
+}
+
+static void print_winners_table(FILE *page, const sb_winners *winners) {
+    fputs("<table>\n", page);
+    ROW(page, "th", winners->comparison->along == SB_ALONG_N ? "Keys" : "Segment length", "Fastest",
+        "Range ends", "Lead");
+    for (size_t i = 0; i < winners->count; i++) {
+        const sb_win_text words = sb_win_words(&winners->ranges[i]);
+        ROW(page, "td", words.sizes.text, words.winner.text, words.ending.text, words.lead.text);
+    }
+    fputs("</table>\n", page);
+}
+
+static void print_run(FILE *page, const sb_run_record *run, bool open) {
+    sb_label summary = {""};
+    sb_extend_label(&summary, "%s %s", run->device, run->date ? run->date : "");
+    fputs(open ? "<details open>" : "<details>", page);
+    print_element(page, "summary", summary.text);
+    fputs("<table>\n", page);
+    for (const sb_field *field = sb_run_fields; field->name; field++) {
+        if (field->type == SB_FIELD_TEXT && sb_field_text(field, run))
+            ROW(page, "td", field->name, sb_field_text(field, run));
+        else if (field->type == SB_FIELD_COUNT && sb_field_number(field, run))
+            ROW(page, "td", field->name, sb_format("%" PRIu64, sb_field_number(field, run)).text);
+    }
+    fputs("</table></details>\n", page);
+}
+
+static void print_run_tables(FILE *page, const sb_records *records) {
+    for (size_t i = 0; i < records->run_count && i < MOST_RUNS; i++)
+        print_run(page, records->runs[i], i == 0);
+    if (records->run_count > MOST_RUNS)
+        fprintf(page, "<p>and %zu more</p>\n", records->run_count - MOST_RUNS);
+}
 
 enum { ROWS_A_MAP = 40 };
 
 typedef struct report {
     const sb_records *records;
-    sb_contests by_n, by_length;
+    sb_comparisons by_n, by_length;
     size_t most_workloads;
     sb_gallery gallery;
 } report;
@@ -22,7 +118,7 @@ static void print_left_out(const report *all, size_t workloads) {
                 workloads - all->most_workloads, workloads);
 }
 
-static bool differ_only_in_dist(const sb_contest *a, const sb_contest *b) {
+static bool differ_only_in_dist(const sb_comparison *a, const sb_comparison *b) {
     sb_axes axes = b->axes;
     axes.dist = a->axes.dist;
     return sb_compare_workloads(&a->axes, &axes) == 0 &&
@@ -30,9 +126,9 @@ static bool differ_only_in_dist(const sb_contest *a, const sb_contest *b) {
 }
 
 static bool add_maps(report *all, sb_error *error) {
-    const sb_contest *end = all->by_n.items + all->by_n.count;
+    const sb_comparison *end = all->by_n.items + all->by_n.count;
     size_t maps = 0;
-    for (const sb_contest *first = all->by_n.items, *next = first; first < end; first = next) {
+    for (const sb_comparison *first = all->by_n.items, *next = first; first < end; first = next) {
         while (next < end && next - first < ROWS_A_MAP && differ_only_in_dist(first, next))
             next++;
         if (next - first == 1 && first->size_count == 1)
@@ -47,20 +143,20 @@ static bool add_maps(report *all, sb_error *error) {
     return true;
 }
 
-static bool add_workload(sb_gallery *gallery, const sb_contest *contest, bool open,
+static bool add_workload(sb_gallery *gallery, const sb_comparison *comparison, bool open,
                          sb_error *error) {
-    sb_standings standings;
-    bool ok = sb_find_standings(contest, &standings, error);
+    sb_winners winners;
+    bool ok = sb_find_winners(comparison, &winners, error);
     if (ok) {
-        sb_label summary = sb_contest_label(contest);
-        sb_extend_label(&summary, " on %s", contest->run->device);
+        sb_label summary = sb_comparison_label(comparison);
+        sb_extend_label(&summary, " on %s", comparison->run->device);
         fputs(open ? "<details open>" : "<details>", gallery->page);
-        sb_print_element(gallery->page, "summary", summary.text);
-        sb_print_standings_table(gallery->page, &standings);
-        ok = sb_draw_curves(gallery, &standings, error);
+        print_element(gallery->page, "summary", summary.text);
+        print_winners_table(gallery->page, &winners);
+        ok = sb_draw_curves(gallery, &winners, error);
         fputs("</details>\n", gallery->page);
     }
-    free(standings.reigns);
+    free(winners.ranges);
     return ok;
 }
 
@@ -70,16 +166,16 @@ static int rank_of(const sb_axes *axes) {
     return strcmp(axes->dist, "uniform") != 0 ? 2 : strcmp(axes->key, "u32") != 0;
 }
 
-static bool add_workloads(report *all, const sb_contests *contests, size_t fewest_sizes,
+static bool add_workloads(report *all, const sb_comparisons *comparisons, size_t fewest_sizes,
                           const char *heading, sb_error *error) {
     size_t count = 0;
     for (int rank = 0; rank < RANKS; rank++)
-        for (const sb_contest *each = contests->items; each < contests->items + contests->count;
-             each++) {
+        for (const sb_comparison *each = comparisons->items;
+             each < comparisons->items + comparisons->count; each++) {
             if (rank_of(&each->axes) != rank || each->size_count < fewest_sizes)
                 continue;
             if (count++ == 0)
-                sb_print_element(all->gallery.page, "h2", heading);
+                print_element(all->gallery.page, "h2", heading);
             if (count <= all->most_workloads &&
                 !add_workload(&all->gallery, each, count == 1, error))
                 return false;
@@ -107,15 +203,15 @@ static bool write_page(report *all, sb_error *error) {
             "<title>sortbench report</title>\n<style>\n%s</style>\n</head>\n<body>\n"
             "<h1>sortbench report</h1>\n",
             sb_page_css);
-    sb_print_status_totals(page, all->records);
-    sb_print_trouble_tables(page, all->records);
+    print_status_totals(page, all->records);
+    print_trouble_tables(page, all->records);
     if (!add_speed(all, error))
         return false;
     fputs("<h2>Correctness</h2>\n", page);
     if (!sb_draw_correctness(&all->gallery, all->records, error))
         return false;
     fputs("<h2>Runs</h2>\n", page);
-    sb_print_run_tables(page, all->records);
+    print_run_tables(page, all->records);
     fputs("</body>\n</html>\n", page);
     return true;
 }
@@ -126,8 +222,8 @@ static bool prepare(report *all, sb_error *error) {
         if (sb_case_is_timed(record) && !sb_add_name(&all->gallery.algos, record->axes.algo, error))
             return false;
     }
-    return sb_arrange_contests(all->records, SB_ALONG_N, &all->by_n, error) &&
-           sb_arrange_contests(all->records, SB_ALONG_LENGTH, &all->by_length, error);
+    return sb_compare_sorts(all->records, SB_ALONG_N, &all->by_n, error) &&
+           sb_compare_sorts(all->records, SB_ALONG_LENGTH, &all->by_length, error);
 }
 
 bool sb_write_report(const sb_records *records, const char *folder, size_t most_workloads,
@@ -143,8 +239,8 @@ bool sb_write_report(const sb_records *records, const char *folder, size_t most_
          sb_run_gnuplot(folder, &all.gallery.scripts, error) && sb_commit_output(&page, error);
     sb_discard_output(&page);
     sb_free_gallery(&all.gallery);
-    sb_free_contests(&all.by_n);
-    sb_free_contests(&all.by_length);
+    sb_free_comparisons(&all.by_n);
+    sb_free_comparisons(&all.by_length);
     free(path);
     return ok;
 }

@@ -1,8 +1,8 @@
 /* sortbench crossover: the sizes at which the fastest algorithm changes. */
 #include "base/paths.h"
-#include "harness/analysis/crossover/dispatch.h"
-#include "harness/analysis/crossover/listing.h"
-#include "harness/analysis/crossover/refine.h"
+#include "harness/analysis/dispatch.h"
+#include "harness/analysis/refine.h"
+#include "harness/analysis/winners.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
 #include "harness/cli/record_options.h"
@@ -100,28 +100,30 @@ static const struct argp parser = {
            "  sortbench crossover run.jsonl --algo 'block-*,radix' --header dispatch.h",
 };
 
-static bool list_contest(const arguments *given, const sb_contest *contest, sb_error *error) {
-    sb_standings standings;
-    bool ok = sb_find_standings(contest, &standings, error);
+static bool list_comparison(const arguments *given, const sb_comparison *comparison,
+                            sb_error *error) {
+    sb_winners winners;
+    bool ok = sb_find_winners(comparison, &winners, error);
     if (ok && given->format == JSON)
-        ok = sb_print_boundaries(stdout, &standings, error);
+        ok = sb_print_boundaries(stdout, &winners, error);
     else if (ok)
-        sb_print_standings(stdout, &standings);
-    free(standings.reigns);
+        sb_list_winners(stdout, &winners);
+    free(winners.ranges);
     return ok;
 }
 
 /* A single size has no crossover, so it is listed only if there is nothing longer. */
-static bool list_contests(const arguments *given, const sb_contests *contests, sb_error *error) {
-    if (contests->count == 0)
+static bool list_comparisons(const arguments *given, const sb_comparisons *comparisons,
+                             sb_error *error) {
+    if (comparisons->count == 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "no sort that passed its checks has a time%s",
                        given->along == SB_ALONG_LENGTH ? " on rows or segments" : "");
-    const bool has_curves = sb_has_curves(contests);
+    const bool has_curves = sb_has_curves(comparisons);
     size_t singles = 0;
-    for (size_t i = 0; i < contests->count; i++) {
-        const bool single = contests->items[i].size_count == 1;
+    for (size_t i = 0; i < comparisons->count; i++) {
+        const bool single = comparisons->items[i].size_count == 1;
         singles += single;
-        if (!(single && has_curves) && !list_contest(given, &contests->items[i], error))
+        if (!(single && has_curves) && !list_comparison(given, &comparisons->items[i], error))
             return false;
     }
     if (singles > 0)
@@ -154,15 +156,15 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
     sb_parse_arguments(&parser, argc, argv, &given);
     const sb_along along = (sb_along)given.along;
     sb_records records = {0};
-    sb_contests contests = {0};
+    sb_comparisons comparisons = {0};
     const bool ok =
         check_header_path(&given, error) &&
         (given.refine ? sb_refine(&given.refinement, &given.selection, along, &records, error)
                       : sb_load_selection(&records, &given.selection, error)) &&
-        sb_arrange_contests(&records, along, &contests, error) &&
-        list_contests(&given, &contests, error) &&
+        sb_compare_sorts(&records, along, &comparisons, error) &&
+        list_comparisons(&given, &comparisons, error) &&
         (!given.header || write_header(&given, &records, error));
-    sb_free_contests(&contests);
+    sb_free_comparisons(&comparisons);
     sb_records_free(&records);
     if (!ok)
         return error->code;

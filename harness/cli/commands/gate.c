@@ -3,7 +3,7 @@
 
 #include "base/output_file.h"
 #include "base/paths.h"
-#include "harness/analysis/gate/output.h"
+#include "harness/analysis/gate/gate.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
 

@@ -1,7 +1,7 @@
-#include "harness/analysis/crossover/refine.h"
+#include "harness/analysis/refine.h"
 
 #include "datasets/distributions.h"
-#include "harness/analysis/crossover/standings.h"
+#include "harness/analysis/winners.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,31 +12,31 @@ enum { ROUNDS = 2, SIZES_A_ROUND = 12, MOST_OPTIONS = 16 };
 static const double NARROW_ENOUGH = 1.02;
 static const double IN_CONTENTION = 1.5; /* times the winner's time */
 
-static bool can_vary(const sb_contest *contest) {
+static bool can_vary(const sb_comparison *comparison) {
     sb_distribution distribution;
     sb_error ignored;
-    return sb_parse_distribution(contest->axes.dist, &distribution, &ignored) &&
-           strncmp(contest->axes.segments, "file:", 5) != 0;
+    return sb_parse_distribution(comparison->axes.dist, &distribution, &ignored) &&
+           strncmp(comparison->axes.segments, "file:", 5) != 0;
 }
 
-static bool is_vague(const sb_reign *reign) {
-    return reign->ending == SB_ENDS_OVERTAKEN && reign->high - reign->low > 1 &&
-           (double)reign->high > NARROW_ENOUGH * (double)reign->low;
+static bool is_vague(const sb_win *range) {
+    return range->ending == SB_ENDS_OVERTAKEN && range->high - range->low > 1 &&
+           (double)range->high > NARROW_ENOUGH * (double)range->low;
 }
 
 /* The list for --n, or for --segments, evenly spaced on a logarithmic scale. */
-static sb_label sizes_within(const sb_contest *contest, const sb_reign *reign) {
-    const double ratio = (double)reign->high / (double)reign->low;
+static sb_label sizes_within(const sb_comparison *comparison, const sb_win *range) {
+    const double ratio = (double)range->high / (double)range->low;
     sb_label list = {""};
-    uint64_t previous = reign->low;
+    uint64_t previous = range->low;
     for (int i = 1; i <= SIZES_A_ROUND; i++) {
         const uint64_t size =
-            (uint64_t)llround((double)reign->low * pow(ratio, i / (SIZES_A_ROUND + 1.0)));
-        if (size <= previous || size >= reign->high)
+            (uint64_t)llround((double)range->low * pow(ratio, i / (SIZES_A_ROUND + 1.0)));
+        if (size <= previous || size >= range->high)
             continue;
         sb_extend_label(&list, "%s", list.text[0] ? "," : "");
-        if (contest->along == SB_ALONG_LENGTH)
-            sb_extend_label(&list, "%s:", contest->axes.segments);
+        if (comparison->along == SB_ALONG_LENGTH)
+            sb_extend_label(&list, "%s:", comparison->axes.segments);
         sb_extend_label(&list, "%" PRIu64, size);
         previous = size;
     }
@@ -60,12 +60,13 @@ static void add_option(command_line *line, const char *option, const char *value
     line->words[line->count++] = value;
 }
 
-static void add_contenders(command_line *line, const sb_contest *contest, const sb_reign *reign) {
+static void add_contenders(command_line *line, const sb_comparison *comparison,
+                           const sb_win *range) {
     const char *backend = NULL;
-    for (const sb_curve *each = contest->curves; each < contest->curves + contest->curve_count;
-         each++) {
-        if (!sb_competes(each) || !(contends_at(each, reign[0].winner, reign->low) ||
-                                    contends_at(each, reign[1].winner, reign->high)))
+    for (const sb_curve *each = comparison->curves;
+         each < comparison->curves + comparison->curve_count; each++) {
+        if (!sb_competes(each) || !(contends_at(each, range[0].winner, range->low) ||
+                                    contends_at(each, range[1].winner, range->high)))
             continue;
         add_option(line, "--algo", sb_curve_name(each));
         backend = sb_ran_on_host(&each->record->axes) ? backend : each->record->axes.backend;
@@ -92,20 +93,20 @@ static void add_settings(command_line *line, const sb_refinement *refinement) {
     line->words[line->count++] = "--quiet";
 }
 
-static bool measure(sb_refinement *refinement, const sb_contest *contest, const sb_reign *reign,
+static bool measure(sb_refinement *refinement, const sb_comparison *comparison, const sb_win *range,
                     const char *seed, sb_error *error) {
-    const size_t options = MOST_OPTIONS + contest->curve_count + refinement->plugin_count;
+    const size_t options = MOST_OPTIONS + comparison->curve_count + refinement->plugin_count;
     command_line line = {calloc(2 * options, sizeof(char *)), 1};
     if (!line.words)
         return SB_OUT_OF_MEMORY(error);
-    const sb_label sizes = sizes_within(contest, reign);
-    const sb_text keys = sb_size_text(contest->axes.n);
-    const bool along_n = contest->along == SB_ALONG_N;
+    const sb_label sizes = sizes_within(comparison, range);
+    const sb_text keys = sb_size_text(comparison->axes.n);
+    const bool along_n = comparison->along == SB_ALONG_N;
     line.words[0] = "sortbench run";
-    add_contenders(&line, contest, reign);
-    add_workload(&line, &contest->axes);
+    add_contenders(&line, comparison, range);
+    add_workload(&line, &comparison->axes);
     add_option(&line, "--n", along_n ? sizes.text : keys.text);
-    add_option(&line, "--segments", along_n ? contest->axes.segments : sizes.text);
+    add_option(&line, "--segments", along_n ? comparison->axes.segments : sizes.text);
     add_option(&line, "--seed", seed);
     add_settings(&line, refinement);
     sb_error cause = {0};
@@ -115,24 +116,24 @@ static bool measure(sb_refinement *refinement, const sb_contest *contest, const 
     refinement->sort_failed |= code == SB_EXIT_WRONG;
     return code == SB_EXIT_OK || code == SB_EXIT_WRONG ||
            SB_FAIL(error, code, "--refine must measure on '%s', but `sortbench run` says: %s",
-                   contest->run->device, cause.message);
+                   comparison->run->device, cause.message);
 }
 
-static bool refine_contest(sb_refinement *refinement, const sb_contest *contest, const char *seed,
-                           sb_error *error) {
-    sb_standings standings;
-    bool ok = sb_find_standings(contest, &standings, error);
-    for (size_t i = 0; ok && i < standings.count; i++) {
-        const sb_reign *reign = &standings.reigns[i];
-        if (!is_vague(reign))
+static bool refine_comparison(sb_refinement *refinement, const sb_comparison *comparison,
+                              const char *seed, sb_error *error) {
+    sb_winners winners;
+    bool ok = sb_find_winners(comparison, &winners, error);
+    for (size_t i = 0; ok && i < winners.count; i++) {
+        const sb_win *range = &winners.ranges[i];
+        if (!is_vague(range))
             continue;
         fprintf(stderr, "refining %s: %s against %s, from %s to %s\n",
-                sb_contest_label(contest).text, sb_algo_label(reign[0].winner->record).text,
-                sb_algo_label(reign[1].winner->record).text, sb_size_text(reign->low).text,
-                sb_size_text(reign->high).text);
-        ok = measure(refinement, contest, reign, seed, error);
+                sb_comparison_label(comparison).text, sb_algo_label(range[0].winner->record).text,
+                sb_algo_label(range[1].winner->record).text, sb_size_text(range->low).text,
+                sb_size_text(range->high).text);
+        ok = measure(refinement, comparison, range, seed, error);
     }
-    free(standings.reigns);
+    free(winners.ranges);
     return ok;
 }
 
@@ -142,12 +143,12 @@ static bool refine_once(sb_refinement *refinement, const sb_records *records, sb
     const sb_run_record *run = records->runs[0];
     const sb_text seed =
         sb_format("%" PRIu64, run->seed || run->build ? run->seed : SB_DEFAULT_SEED);
-    sb_contests contests;
-    bool ok = sb_arrange_contests(records, along, &contests, error);
-    for (size_t i = 0; ok && i < contests.count; i++)
-        if (can_vary(&contests.items[i]))
-            ok = refine_contest(refinement, &contests.items[i], seed.text, error);
-    sb_free_contests(&contests);
+    sb_comparisons comparisons;
+    bool ok = sb_compare_sorts(records, along, &comparisons, error);
+    for (size_t i = 0; ok && i < comparisons.count; i++)
+        if (can_vary(&comparisons.items[i]))
+            ok = refine_comparison(refinement, &comparisons.items[i], seed.text, error);
+    sb_free_comparisons(&comparisons);
     return ok;
 }
 
@@ -162,7 +163,7 @@ static bool is_unread(const char *path, const sb_selection *selection) {
     return true;
 }
 
-/* Times from another device would form contests of their own, and refine nothing. */
+/* Times from another device would form comparisons of their own, and refine nothing. */
 static bool reload(const char *out, const sb_selection *selection, sb_records *records,
                    sb_error *error) {
     sb_records_free(records);

@@ -1,8 +1,8 @@
 /* Measures more sizes around each crossover, to narrow the range in which it lies. */
-#ifndef SB_HARNESS_ANALYSIS_CROSSOVER_REFINE_H
-#define SB_HARNESS_ANALYSIS_CROSSOVER_REFINE_H
+#ifndef SB_HARNESS_ANALYSIS_REFINE_H
+#define SB_HARNESS_ANALYSIS_REFINE_H
 
-#include "harness/analysis/crossover/contest.h"
+#include "harness/analysis/curves.h"
 #include "harness/analysis/selection.h"
 
 typedef struct sb_refinement {

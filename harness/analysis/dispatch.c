@@ -1,13 +1,65 @@
-#include "harness/analysis/crossover/dispatch.h"
+#include "harness/analysis/dispatch.h"
 
 #include "base/names.h"
 #include "base/text.h"
-#include "harness/analysis/crossover/curves.h"
-#include "harness/analysis/crossover/field.h"
-#include "harness/analysis/crossover/path.h"
+#include "harness/analysis/curves.h"
+#include "harness/analysis/selection.h"
+#include "harness/analysis/winners.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+typedef bool case_test(const sb_case_record *, const void *);
+
+static bool is_sound_sort(const sb_case_record *record, const void *failed) {
+    return record->role != SB_FLOOR && strcmp(record->axes.backend, "emu") != 0 &&
+           strcmp(record->axes.timing, "none") != 0 && !sb_has_name(failed, record->axes.algo);
+}
+
+static bool is_on_gpu(const sb_case_record *record, const void *unused) {
+    (void)unused;
+    return !sb_ran_on_host(&record->axes);
+}
+
+static bool has_timing(const sb_case_record *record, const void *timing) {
+    return strcmp(record->axes.timing, timing) == 0;
+}
+
+static bool keep_sound_sorts(sb_records *records, sb_error *error) {
+    sb_name_set failed = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < records->case_count; i++)
+        if (sb_case_failed(records->cases[i].status))
+            ok = sb_add_name(&failed, records->cases[i].axes.algo, error);
+    ok = ok && sb_records_filter(records, is_sound_sort, &failed, error);
+    free(failed.names);
+    return ok;
+}
+
+/* Keeps the cases that pass, provided that one of them has a time. */
+static bool prefer(sb_records *records, case_test *passes, const void *context, sb_error *error) {
+    for (size_t i = 0; i < records->case_count; i++)
+        if (sb_case_is_timed(&records->cases[i]) && passes(&records->cases[i], context))
+            return sb_records_filter(records, passes, context, error);
+    return true;
+}
+
+static bool check_same(const char *what, const char *a, const char *b, sb_error *error) {
+    return strcmp(a, b) == 0 ||
+           SB_FAIL(error, SB_EXIT_USAGE, "a dispatch table is for one %s, not both '%s' and '%s'",
+                   what, a, b);
+}
+
+static bool narrow_records(sb_records *records, sb_error *error) {
+    bool ok = keep_sound_sorts(records, error) && prefer(records, is_on_gpu, NULL, error) &&
+              prefer(records, has_timing, "cold", error);
+    for (size_t i = 1; ok && i < records->case_count; i++) {
+        const sb_case_record *first = records->cases, *other = first + i;
+        ok = check_same("device", first->run->device, other->run->device, error) &&
+             check_same("timing", first->axes.timing, other->axes.timing, error);
+    }
+    return ok;
+}
 
 /* Losses this close are noise, and another row must save this much, summed over its lengths. */
 static const double EQUAL_WITHIN = 0.02, PRICE_OF_ROW = 0.03, TIE_BREAK = 1e-3;
@@ -15,27 +67,27 @@ static const double EQUAL_WITHIN = 0.02, PRICE_OF_ROW = 0.03, TIE_BREAK = 1e-3;
 /* The workloads that one run of the table's rows must serve. */
 typedef struct group {
     sb_dispatch_shape shape;
-    const sb_contest **contests;
+    const sb_comparison **comparisons;
     size_t count;
     uint64_t *lengths;
     size_t length_count;
 } group;
 
-static bool belongs(const sb_contest *contest, sb_dispatch_shape shape) {
-    const sb_axes *axes = &contest->axes;
+static bool belongs(const sb_comparison *comparison, sb_dispatch_shape shape) {
+    const sb_axes *axes = &comparison->axes;
     sb_layout layout = strncmp(axes->segments, "rows", 4) == 0 ? SB_ROWS : SB_SEGMENTS;
     layout = strcmp(axes->segments, "none") == 0 ? SB_ARRAY : layout;
     return layout == shape.layout && strcmp(axes->key, sb_key_name(shape.key)) == 0 &&
            strcmp(axes->value, sb_value_name(shape.value)) == 0;
 }
 
-static void gather(group *all, const sb_contests *contests) {
+static void gather(group *all, const sb_comparisons *comparisons) {
     all->count = all->length_count = 0;
-    for (const sb_contest *each = contests->items; each < contests->items + contests->count;
-         each++) {
+    for (const sb_comparison *each = comparisons->items;
+         each < comparisons->items + comparisons->count; each++) {
         if (!belongs(each, all->shape))
             continue;
-        all->contests[all->count++] = each;
+        all->comparisons[all->count++] = each;
         memcpy(all->lengths + all->length_count, each->sizes, each->size_count * sizeof(uint64_t));
         all->length_count += each->size_count;
     }
@@ -43,10 +95,10 @@ static void gather(group *all, const sb_contests *contests) {
 }
 
 /* Infinite if the algorithm has no time there; 0 if none has. */
-static double loss_in(const sb_contest *contest, const char *algo, uint64_t length) {
-    const sb_curve *best = sb_fastest_at(contest, length, NULL);
-    for (size_t i = 0; best && i < contest->curve_count; i++) {
-        const sb_curve *curve = &contest->curves[i];
+static double loss_in(const sb_comparison *comparison, const char *algo, uint64_t length) {
+    const sb_curve *best = sb_fastest_at(comparison, length, NULL);
+    for (size_t i = 0; best && i < comparison->curve_count; i++) {
+        const sb_curve *curve = &comparison->curves[i];
         const double ns = strcmp(sb_curve_name(curve), algo) ? 0 : sb_point_at(curve, length).ns;
         if (ns > 0)
             return ns / sb_point_at(best, length).ns - 1;
@@ -57,7 +109,7 @@ static double loss_in(const sb_contest *contest, const char *algo, uint64_t leng
 static double worst_loss(const group *all, const char *algo, uint64_t length) {
     double worst = 0;
     for (size_t i = 0; i < all->count && isfinite(worst); i++)
-        worst = fmax(worst, loss_in(all->contests[i], algo, length));
+        worst = fmax(worst, loss_in(all->comparisons[i], algo, length));
     return worst;
 }
 
@@ -72,7 +124,7 @@ static bool fill_costs(const group *all, const sb_name_set *algos, uint64_t leng
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "no one algorithm has a time at length %s in every workload like '%s'; "
                        "measure the same algorithms on each",
-                       sb_size_text(length).text, sb_contest_label(all->contests[0]).text);
+                       sb_size_text(length).text, sb_comparison_label(all->comparisons[0]).text);
     for (size_t i = 0; i < algos->count; i++)
         costs[i] = fmax(costs[i] - least - EQUAL_WITHIN, 0) + TIE_BREAK * costs[i];
     return true;
@@ -88,18 +140,18 @@ static uint64_t end_of_row(const group *all, const char *below, const char *abov
     return sb_where_lead_ends(edge[0], before, edge[1], after);
 }
 
-static void note_loss(sb_dispatch *table, sb_dispatch_choice *choice, const sb_contest *contest,
-                      uint64_t length) {
-    const double loss = loss_in(contest, choice->algo, length);
-    sb_dispatch_loss *worst = &table->losses[sb_name_index(&table->dists, contest->axes.dist)];
+static void note_loss(sb_dispatch *table, sb_dispatch_choice *choice,
+                      const sb_comparison *comparison, uint64_t length) {
+    const double loss = loss_in(comparison, choice->algo, length);
+    sb_dispatch_loss *worst = &table->losses[sb_name_index(&table->dists, comparison->axes.dist)];
     choice->loss = fmax(choice->loss, loss);
     if (loss <= worst->loss)
         return;
     *worst = (sb_dispatch_loss){.loss = loss};
     sb_extend_label(&worst->where, "%s to %s, %s %s=%s", choice->algo,
-                    sb_curve_name(sb_fastest_at(contest, length, NULL)),
-                    sb_contest_label(contest).text, contest->along == SB_ALONG_N ? "n" : "length",
-                    sb_size_text(length).text);
+                    sb_curve_name(sb_fastest_at(comparison, length, NULL)),
+                    sb_comparison_label(comparison).text,
+                    comparison->along == SB_ALONG_N ? "n" : "length", sb_size_text(length).text);
 }
 
 static void add_rows(sb_dispatch *table, const group *all, const sb_path *path) {
@@ -113,7 +165,7 @@ static void add_rows(sb_dispatch *table, const group *all, const sb_path *path) 
                 all, choice->algo, table->algos.names[path->chosen[last + 1]], all->lengths + last);
         for (size_t step = first; step <= last; step++)
             for (size_t i = 0; i < all->count; i++)
-                note_loss(table, choice, all->contests[i], all->lengths[step]);
+                note_loss(table, choice, all->comparisons[i], all->lengths[step]);
     }
 }
 
@@ -132,8 +184,8 @@ static bool plan_group(sb_dispatch *table, const group *all, sb_error *error) {
 }
 
 /* The host knows the length of rows, but of other segments only the number of keys in all. */
-static bool plan_groups(sb_dispatch *table, group *all, const sb_contests *by_n,
-                        const sb_contests *by_length, sb_error *error) {
+static bool plan_groups(sb_dispatch *table, group *all, const sb_comparisons *by_n,
+                        const sb_comparisons *by_length, sb_error *error) {
     for (sb_key key = 0; key <= SB_F64; key++)
         for (sb_value value = 0; value <= SB_VALUE_U64; value++)
             for (sb_layout layout = 0; layout <= SB_SEGMENTS; layout++) {
@@ -148,7 +200,7 @@ static bool plan_groups(sb_dispatch *table, group *all, const sb_contests *by_n,
 
 bool sb_plan_dispatch(sb_records *records, sb_dispatch *table, sb_error *error) {
     *table = (sb_dispatch){0};
-    if (!sb_narrow_field(records, error) ||
+    if (!narrow_records(records, error) ||
         !sb_add_axis_names(&table->algos, records, offsetof(sb_axes, algo), error) ||
         !sb_add_axis_names(&table->dists, records, offsetof(sb_axes, dist), error))
         return false;
@@ -156,17 +208,17 @@ bool sb_plan_dispatch(sb_records *records, sb_dispatch *table, sb_error *error) 
     table->source = records->cases;
     table->choices = calloc(most, sizeof *table->choices);
     table->losses = calloc(table->dists.count + 1, sizeof *table->losses);
-    group all = {.contests = calloc(most, sizeof(void *)),
+    group all = {.comparisons = calloc(most, sizeof(void *)),
                  .lengths = calloc(most, sizeof(uint64_t))};
-    sb_contests by_n = {0}, by_length = {0};
-    const bool ok = ((table->choices && table->losses && all.contests && all.lengths) ||
+    sb_comparisons by_n = {0}, by_length = {0};
+    const bool ok = ((table->choices && table->losses && all.comparisons && all.lengths) ||
                      SB_OUT_OF_MEMORY(error)) &&
-                    sb_arrange_contests(records, SB_ALONG_N, &by_n, error) &&
-                    sb_arrange_contests(records, SB_ALONG_LENGTH, &by_length, error) &&
+                    sb_compare_sorts(records, SB_ALONG_N, &by_n, error) &&
+                    sb_compare_sorts(records, SB_ALONG_LENGTH, &by_length, error) &&
                     plan_groups(table, &all, &by_n, &by_length, error);
-    sb_free_contests(&by_n);
-    sb_free_contests(&by_length);
-    free(all.contests);
+    sb_free_comparisons(&by_n);
+    sb_free_comparisons(&by_length);
+    free(all.comparisons);
     free(all.lengths);
     return ok;
 }

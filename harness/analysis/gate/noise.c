@@ -1,7 +1,7 @@
 /* Two runs of one program differ in three ways: by sampling error, by a drift of each case's own
  * (its buffers land elsewhere), and by a shift that nearby sizes share. A change is real when it
  * passes all three, alone or together with the sizes around it. */
-#include "harness/analysis/gate/significance.h"
+#include "harness/analysis/gate/gate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* A dispatch table as a C header. */
-#include "harness/analysis/crossover/dispatch.h"
+#include "harness/analysis/dispatch.h"
 
 #include "base/names.h"
 #include "base/output_file.h"

@@ -1,7 +1,7 @@
 /* A dispatch table: for each key type, value type, layout and range of lengths, the algorithm
  * whose worst loss over all the measured workloads is least. */
-#ifndef SB_HARNESS_ANALYSIS_CROSSOVER_DISPATCH_H
-#define SB_HARNESS_ANALYSIS_CROSSOVER_DISPATCH_H
+#ifndef SB_HARNESS_ANALYSIS_DISPATCH_H
+#define SB_HARNESS_ANALYSIS_DISPATCH_H
 
 #include "harness/analysis/selection.h"
 
@@ -34,7 +34,7 @@ typedef struct sb_dispatch {
     sb_dispatch_loss *losses; /* one for each of `dists` */
 } sb_dispatch;
 
-/* First narrows `records` with sb_narrow_field. Free the table whether or not this succeeds. */
+/* First narrows `records` to those that it can use. Free the table whether or not this succeeds. */
 bool sb_plan_dispatch(sb_records *records, sb_dispatch *table, sb_error *error);
 void sb_free_dispatch(sb_dispatch *table);
 
