@@ -8,7 +8,8 @@
  *   thread_index(), block_size(), block_index(), block_count()
  *   shared_memory<T>()           the block's shared memory, as sized at launch
  *   sync_block(), sync_warp(), ballot(), shuffle(), shuffle_xor()   for whole warps only
- *   atomic_add(), atomic_or()    on shared or global memory
+ *   warp_sum(), warp_min(), warp_max(), match_low_bits()            likewise
+ *   atomic_add(), atomic_or(), atomic_min(), atomic_max()           on shared or global memory
  *   load_relaxed(), store_relaxed(), fence_device()                 between blocks
  *   back_off(), abort_kernel()   for a bounded wait
  *   prefetch()                   a hint to bring a line into L2
@@ -30,6 +31,13 @@ namespace sb::SB_TARGET {
 /* One AMD binary serves both widths, so whatever the host sizes must suit either. */
 constexpr int min_warp_size = 32;
 constexpr int max_warp_size = 64;
+
+/* A block of a multiple of this many threads has no partial warp. */
+#if defined(SB_FOR_CUDA) || defined(SB_FOR_EMU32)
+constexpr int whole_warp_threads = min_warp_size;
+#else
+constexpr int whole_warp_threads = max_warp_size;
+#endif
 
 /* A block may have this much shared memory on every GPU that we build for. */
 constexpr int portable_shared_bytes = 64 * 1024;
@@ -94,6 +102,47 @@ SB_DEVICE T *in_global_memory(T *pointer) {
 SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
     const LaneMask set = ballot(word & bit);
     return word & bit ? set : ~set;
+}
+#endif
+
+#if defined(SB_FOR_CUDA) || defined(SB_FOR_HIP) /* the emulator does each in one step */
+/* The lanes whose words have the same lowest Bits bits as ours. */
+template <int Bits>
+SB_DEVICE LaneMask match_low_bits(uint32_t word) {
+    LaneMask same = ~LaneMask{0};
+    SB_UNROLL
+    for (int bit = 0; bit < Bits; bit++)
+        same &= lanes_agreeing_on(word, 1U << bit);
+    return same;
+}
+
+#if __CUDA_ARCH__ >= 800
+#define SB_WARP_REDUCTION(name, instruction, combined)                                             \
+    SB_DEVICE uint32_t name(uint32_t own) {                                                        \
+        return instruction(all_lanes, own);                                                        \
+    }
+#else
+#define SB_WARP_REDUCTION(name, instruction, combined)                                             \
+    SB_DEVICE uint32_t name(uint32_t own) {                                                        \
+        SB_UNROLL                                                                                  \
+        for (int mask = 1; mask < warp_size; mask *= 2) {                                          \
+            const uint32_t other = shuffle_xor(own, mask);                                         \
+            own = (combined);                                                                      \
+        }                                                                                          \
+        return own;                                                                                \
+    }
+#endif
+SB_WARP_REDUCTION(warp_sum, __reduce_add_sync, own + other)
+SB_WARP_REDUCTION(warp_min, __reduce_min_sync, other < own ? other : own)
+SB_WARP_REDUCTION(warp_max, __reduce_max_sync, other < own ? own : other)
+#undef SB_WARP_REDUCTION
+
+SB_DEVICE uint32_t atomic_min(uint32_t *target, uint32_t value) {
+    return atomicMin(target, value);
+}
+
+SB_DEVICE uint32_t atomic_max(uint32_t *target, uint32_t value) {
+    return atomicMax(target, value);
 }
 #endif
 

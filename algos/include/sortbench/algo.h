@@ -92,6 +92,9 @@ typedef struct sb_algo {
     sb_status (*set_up)(const struct sb_algo *algo, const sb_problem *problem, void **context);
     void (*tear_down)(void *context);
     const void *user_data; /* for set_up(), when several descriptors share it */
+
+    /* The sort to which run() only hands this problem, or null if it does the work; optional. */
+    const struct sb_algo *(*delegate)(const sb_problem *problem);
 } sb_algo;
 
 #ifdef __cplusplus
