@@ -1,11 +1,9 @@
 #include "harness/cli/checked_sort.h"
 
-#include "harness/execute/supervisor.h"
-#include "harness/execute/trial.h"
-#include "harness/operation/values.h"
+#include "harness/execute/executor.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* Unless one is named: `auto` on a GPU or a named backend, and otherwise a host sort. */
 static bool choose_sort(const sb_checked_sort *sort, sb_catalog *catalog, sb_error *error) {
@@ -59,69 +57,47 @@ static void keep_output(const sb_checked_sort *sort, sb_value value, sb_items ou
     }
 }
 
-static bool sort_and_judge(const sb_checked_sort *sort, const sb_algo *algo, sb_trial *trial,
-                           sb_worker *worker, sb_error *error) {
+static bool sort_and_judge(sb_checked_sort *sort, const sb_algo *algo, sb_executor *executor,
+                           sb_error *error) {
     sb_case axes = sort->axes;
     axes.value = choose_value(sort, algo);
-    if (!sb_trial_load(trial, &axes, sort->keys, sort->segments, error))
+    sb_set_input(executor, &axes, sort->keys->data, sort->segments);
+    sb_result result;
+    if (!sb_execute(executor, &(sb_task){algo, .seconds = sort->options->timeout}, &result,
+                    error) ||
+        !accept_verdict(algo, &result.verdict, error))
         return false;
-    sb_verdict verdict;
-    sb_worker_begin(worker, 0, sort->options->timeout);
-    const bool ran = sb_trial_run(trial, algo, NULL, &verdict, error);
-    sb_worker_end(worker);
-    if (!ran || !sb_trial_judge(trial, &verdict, error) || !accept_verdict(algo, &verdict, error))
-        return false;
-    keep_output(sort, axes.value, sb_trial_output(trial));
-    return true;
+    const size_t key_bytes = axes.n * sb_key_bytes(axes.key) + 1;
+    const sb_items output = {malloc(key_bytes), malloc(axes.n * sb_value_bytes(axes.value) + 1)};
+    sort->sorted = malloc(key_bytes);
+    sort->indices = calloc(sort->wants_indices ? axes.n + 1 : 1, sizeof *sort->indices);
+    const bool ok = output.keys && output.values && sort->sorted && sort->indices
+                        ? sb_fetch_output(executor, output, error)
+                        : SB_OUT_OF_MEMORY(error);
+    if (ok)
+        keep_output(sort, axes.value, output);
+    free(output.keys);
+    free(output.values);
+    return ok;
 }
 
-static bool work(void *context, sb_worker *worker, sb_error *error) {
-    const sb_checked_sort *sort = context;
-    sb_device device;
-    sb_catalog catalog;
-    if (!sb_device_open(&sort->options->device, &device, error) ||
-        !sb_catalog_open(&catalog, device.info.target, sort->options->algos.plugins,
-                         sort->options->algos.plugin_count, error))
-        return false;
-    sb_trial *trial =
-        choose_sort(sort, &catalog, error) ? sb_trial_create(&device, false, error) : NULL;
-    const bool sorted =
-        trial && sort_and_judge(sort, catalog.entries[0].algo, trial, worker, error);
-    sb_trial_destroy(trial);
-    sb_catalog_close(&catalog);
-    return sorted;
-}
-
-static bool lose(void *context, const sb_loss *loss, sb_error *error) {
-    const sb_checked_sort *sort = context;
-    return SB_FAIL(error, SB_EXIT_WRONG, "%s: %s: %s; nothing was written",
-                   sort->options->algos.list ? sort->options->algos.list : "the sort",
-                   sb_case_status_names[loss->timed_out ? SB_CASE_TIMEOUT : SB_CASE_CRASHED],
-                   loss->detail);
-}
-
-static size_t index_bytes(const sb_checked_sort *sort) {
-    return sort->wants_indices ? sort->keys->count * sizeof *sort->indices : 0;
-}
-
-/* Never 0, which cannot be mapped. */
-static size_t result_bytes(const sb_checked_sort *sort) {
-    return index_bytes(sort) + sort->keys->count * sb_key_bytes(sort->keys->type) + 1;
-}
-
-/* The results lie in memory that the worker shares, so it has no message to send. */
 bool sb_run_checked_sort(sb_checked_sort *sort, sb_error *error) {
-    void *results =
-        mmap(NULL, result_bytes(sort), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (results == MAP_FAILED)
-        return SB_OUT_OF_MEMORY(error);
-    sort->indices = results;
-    sort->sorted = (char *)results + index_bytes(sort);
-    return sb_supervise(&(sb_job){.context = sort, .work = work, .lose = lose}, error);
+    const sb_algo_options *algos = &sort->options->algos;
+    sb_catalog catalog = {0};
+    sb_executor *executor =
+        sb_executor_open(&(sb_executor_setup){sort->options->device, .memory_share = 1}, error);
+    const bool ok = executor &&
+                    sb_catalog_open(&catalog, sb_executor_device(executor)->target, algos->plugins,
+                                    algos->plugin_count, error) &&
+                    choose_sort(sort, &catalog, error) &&
+                    sort_and_judge(sort, catalog.entries[0].algo, executor, error);
+    sb_catalog_close(&catalog);
+    sb_executor_close(executor);
+    return ok;
 }
 
 void sb_release_checked_sort(sb_checked_sort *sort) {
-    if (sort->indices)
-        munmap(sort->indices, result_bytes(sort));
+    free(sort->sorted);
+    free(sort->indices);
     sort->sorted = sort->indices = NULL;
 }

@@ -121,9 +121,11 @@ const char *sb_device_last_fault(const sb_device *device) {
 }
 
 /* An error that poisons the context comes back from every call; any other, only once. */
-bool sb_device_is_lost(const sb_device *device) {
+const char *sb_device_lasting_fault(const sb_device *device) {
     const sb_runtime *runtime = device->runtime;
-    if (!runtime->wait_for_all || !runtime->wait_for_all())
-        return false;
-    return runtime->wait_for_all() != NULL;
+    return runtime->wait_for_all && runtime->wait_for_all() ? runtime->wait_for_all() : NULL;
+}
+
+bool sb_device_is_lost(const sb_device *device) {
+    return sb_device_lasting_fault(device) != NULL;
 }

@@ -41,7 +41,7 @@ typedef struct sb_device {
     const struct sb_runtime *runtime;
 } sb_device;
 
-/* A GPU's runtime does not survive a fork, so only a worker (harness/isolation) opens one. */
+/* A GPU's runtime does not survive a fork, so only a worker opens one. */
 bool sb_device_open(const sb_device_choice *choice, sb_device *device, sb_error *error);
 
 /* The device of the sorts whose target is SB_ON_HOST. */
@@ -97,5 +97,8 @@ const char *sb_device_last_fault(const sb_device *device);
 
 /* Whether a fault has poisoned the context, so that only a new worker can go on. */
 bool sb_device_is_lost(const sb_device *device);
+
+/* The fault that has poisoned the context, so that only a new worker can go on; or null. */
+const char *sb_device_lasting_fault(const sb_device *device);
 
 #endif

@@ -8,21 +8,6 @@ static _Thread_local struct {
     const char *capture_failure;
 } wrapped;
 
-const char *sb_capture_graph(const sb_device *device, const sb_algo *algo,
-                             const sb_problem *problem, void **graph) {
-    const sb_runtime *runtime = device->runtime;
-    const char *failure = runtime->begin_capture(problem->stream);
-    if (failure)
-        return failure;
-    const sb_status status = algo->run(problem);
-    failure = runtime->end_capture(problem->stream, graph);
-    if (failure || status == SB_OK)
-        return failure;
-    runtime->destroy_graph(*graph);
-    *graph = NULL;
-    return "the sort failed while it was captured";
-}
-
 static sb_status run_as_graph(const sb_problem *problem) {
     const sb_runtime *runtime = wrapped.device->runtime;
     void *graph = NULL;

@@ -4,17 +4,7 @@
 
 #include "harness/device/runtime.h"
 #include "harness/execute/series.h"
-
-typedef enum sb_timing {
-    SB_TIMING_COLD,
-    SB_TIMING_WARM,
-    SB_TIMING_GRAPH,
-    SB_TIMING_WALL,
-    SB_TIMING_NONE,
-    SB_TIMING_COUNT,
-} sb_timing;
-
-extern const char *const sb_timing_names[SB_TIMING_COUNT];
+#include "harness/execute/timing.h"
 
 /* Start one with {.device = device}. It takes what it needs when it first needs it. */
 typedef struct sb_stopwatch {

@@ -2,7 +2,7 @@
 
 #include "algos/refusal.h"
 #include "algos/simt/emulator.h"
-#include "harness/execute/workspace.h"
+#include "harness/execute/trial_workspace.h"
 #include "harness/operation/checker.h"
 
 #include <stdlib.h>
@@ -26,8 +26,8 @@ sb_trial *sb_trial_create(const sb_device *device, bool unguarded, sb_error *err
         return NULL;
     }
     const sb_device host = sb_host_device();
-    if (sb_workspace_open(&trial->on_device, device, unguarded, &trial->oracle, error) &&
-        sb_workspace_open(&trial->on_host, &host, unguarded, &trial->oracle, error))
+    if (sb_trial_workspace_open(&trial->on_device, device, unguarded, &trial->oracle, error) &&
+        sb_trial_workspace_open(&trial->on_host, &host, unguarded, &trial->oracle, error))
         return trial;
     sb_trial_destroy(trial);
     return NULL;
@@ -36,8 +36,8 @@ sb_trial *sb_trial_create(const sb_device *device, bool unguarded, sb_error *err
 void sb_trial_destroy(sb_trial *trial) {
     if (!trial)
         return;
-    sb_workspace_close(&trial->on_device);
-    sb_workspace_close(&trial->on_host);
+    sb_trial_workspace_close(&trial->on_device);
+    sb_trial_workspace_close(&trial->on_host);
     sb_oracle_free(&trial->oracle);
     free(trial);
 }
@@ -128,9 +128,9 @@ bool sb_trial_run(sb_trial *trial, const sb_algo *algo, const sb_conditions *con
     if (conditions->scratch == SB_SCRATCH_SHORT)
         problem.scratch_bytes /= 2;
 
-    if (!sb_workspace_prepare(trial->workspace, conditions, problem.scratch_bytes, error))
+    if (!sb_trial_workspace_prepare(trial->workspace, conditions, problem.scratch_bytes, error))
         return false;
-    sb_workspace_attach(trial->workspace, &problem);
+    sb_trial_workspace_attach(trial->workspace, &problem);
     launch(trial, &problem, conditions, verdict);
     /* Only an inspection can vouch for the input again. */
     trial->workspace->holds_input = false;
@@ -142,7 +142,7 @@ bool sb_trial_judge(sb_trial *trial, sb_verdict *verdict, sb_error *error) {
         return true;
     const sb_algo *algo = trial->algo;
     const sb_promise promise = {sb_held_float_order(&trial->oracle.axes, algo), algo->stable};
-    if (!sb_workspace_inspect(trial->workspace, verdict, error))
+    if (!sb_trial_workspace_inspect(trial->workspace, verdict, error))
         return false;
     if (verdict->flaw == SB_FLAW_NONE) {
         if (algo->role == SB_FLOOR)
@@ -168,12 +168,13 @@ static bool share_workspace(sb_trial *trial, sb_workspace *workspace, const sb_a
         if (problems[i].scratch_bytes > scratch_bytes)
             scratch_bytes = problems[i].scratch_bytes;
     }
-    if (needed && !(sb_workspace_prepare(workspace, &(sb_conditions){0}, scratch_bytes, error) &&
-                    sb_stream_wait(&workspace->queue.device, workspace->queue.stream, error)))
+    if (needed &&
+        !(sb_trial_workspace_prepare(workspace, &(sb_conditions){0}, scratch_bytes, error) &&
+          sb_stream_wait(&workspace->queue.device, workspace->queue.stream, error)))
         return false;
     for (size_t i = 0; i < count; i++)
         if (workspace_for(trial, algos[i]) == workspace)
-            sb_workspace_attach(workspace, &problems[i]);
+            sb_trial_workspace_attach(workspace, &problems[i]);
     return true;
 }
 

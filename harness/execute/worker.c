@@ -1,77 +1,174 @@
-/* The worker's side of isolation. */
-#include "harness/execute/channel.h"
+#include "harness/execute/worker.h"
 
 #include <errno.h>
+#include <omp.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
 
-/* Skips the exit handlers: they belong to the supervisor, and a poisoned runtime's may hang. */
-static _Noreturn void leave(sb_worker *worker, sb_worker_state state) {
-    worker->state = state;
-    _exit(0);
+enum { WATCH_MS = 50 };
+
+/* The shared page. Only the worker writes to it, though from several threads. */
+struct sb_step {
+    _Atomic uint64_t changes; /* goes up whenever a step begins or ends */
+    _Atomic double seconds;
+    _Atomic size_t task;
+    _Atomic bool excused;
+    _Atomic bool open;
+};
+
+void sb_begin_step(sb_worker *worker, size_t task, bool excused, double seconds) {
+    struct sb_step *step = worker->step;
+    step->changes++;
+    step->task = task;
+    step->excused = excused;
+    step->seconds = seconds;
+    step->open = true;
 }
 
-void sb_worker_main(const sb_job *job, sb_worker *worker, pid_t supervisor) {
-    /* The supervisor may have died before this request was made. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != supervisor)
+void sb_end_step(sb_worker *worker) {
+    worker->step->changes++;
+    worker->step->seconds = 0;
+    worker->step->open = false;
+}
+
+static void become_worker(pid_t parent) {
+    /* The parent may have died before this request was made. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
-    /* What Ctrl-C means is for the supervisor to say. */
+    /* What Ctrl-C means is for the parent to say. */
     signal(SIGINT, SIG_IGN);
-    /* Crashes are expected, and dumping gigabytes of core takes longer than a sweep. */
+    /* Crashes are expected, and dumping gigabytes of core takes longer than a whole run. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     /* Unbuffered, so that a sort's last words survive its crash. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setvbuf(stdout, NULL, _IONBF, 0);
+}
 
-    const bool finished = job->work(job->context, worker, &worker->error);
-    sb_worker_end(worker);
+bool sb_start_worker(sb_worker *worker, void (*serve)(sb_worker *worker, void *context),
+                     void *context, sb_error *error) {
+    int ends[2] = {-1, -1};
+    struct sb_step *step =
+        mmap(NULL, sizeof *step, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    /* A child would wait for ever on OpenMP's threads, and would write buffered output again. */
+    omp_pause_resource_all(omp_pause_hard);
+    fflush(NULL);
+    const pid_t parent = getpid();
+    const pid_t pid = step == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
+                          ? -1
+                          : fork();
+    if (pid < 0) {
+        sb_set_error(error, SB_EXIT_MACHINE, "cannot start a worker: %s", strerror(errno));
+        for (int i = 0; i < 2 && ends[i] >= 0; i++)
+            close(ends[i]);
+        if (step != MAP_FAILED)
+            munmap(step, sizeof *step);
+        return false;
+    }
+    close(ends[pid != 0]);
+    *worker = (sb_worker){
+        .carry_on = worker->carry_on, .pid = pid, .socket = ends[pid == 0], .step = step};
+    if (pid != 0)
+        return true;
+    become_worker(parent);
+    serve(worker, context);
 #ifdef __SANITIZE_ADDRESS__
     __lsan_do_leak_check();
 #endif
-    leave(worker, finished ? SB_WORKER_FINISHED : SB_WORKER_FAILED);
+    _exit(0); /* the exit handlers are the parent's, and a poisoned runtime's may hang */
 }
 
-void sb_worker_begin(sb_worker *worker, uint64_t step, double seconds) {
-    worker->changes++;
-    worker->step = step;
-    worker->seconds = seconds;
-    worker->state = SB_WORKER_IN_STEP;
-}
-
-void sb_worker_end(sb_worker *worker) {
-    worker->changes++;
-    worker->seconds = 0;
-    worker->state = SB_WORKER_BETWEEN_STEPS;
-}
-
-static void write_all(int pipe, const void *data, size_t bytes) {
-    for (size_t done = 0; done < bytes;) {
-        const ssize_t written = write(pipe, (const char *)data + done, bytes - done);
-        if (written < 0 && errno != EINTR)
-            _exit(1);
-        done += written < 0 ? 0 : (size_t)written;
+/* Counts waits instead of reading a clock, so that a job stopped with Ctrl-Z does not time out. */
+static void kill_if_late(sb_worker *worker) {
+    const uint64_t changes = worker->step->changes;
+    const double limit = worker->step->seconds;
+    worker->waited = changes == worker->changes ? worker->waited + WATCH_MS / 1e3 : 0;
+    worker->changes = changes;
+    if (limit > 0 && worker->waited >= limit) {
+        worker->killed = true;
+        kill(worker->pid, SIGKILL);
     }
 }
 
-void sb_worker_send(sb_worker *worker, const void *message, size_t bytes) {
-    write_all(worker->pipe, &bytes, sizeof bytes);
-    write_all(worker->pipe, message, bytes);
+/* Waits until the socket is ready. Its end alone does not show that the worker has gone, since a
+ * sort's own child may hold it open. */
+static bool watch(sb_worker *worker, short events) {
+    for (;;) {
+        if (worker->carry_on && !worker->carry_on(&worker->interruption))
+            return false;
+        struct pollfd socket = {.fd = worker->socket, .events = events};
+        const int ready = poll(&socket, 1, worker->reaped ? 0 : WATCH_MS);
+        if (ready > 0 || worker->reaped)
+            return ready > 0;
+        worker->reaped = waitpid(worker->pid, &worker->status, WNOHANG) != 0;
+        if (ready == 0 && !worker->reaped && !worker->killed)
+            kill_if_late(worker);
+    }
 }
 
-void sb_worker_abandon(sb_worker *worker, const char *detail) {
-    sb_error copy; /* `detail` may be the message that it replaces */
-    sb_set_error(&copy, SB_EXIT_WRONG, "%s", detail);
-    worker->error = copy;
-    leave(worker, worker->state == SB_WORKER_IN_STEP ? SB_WORKER_ABANDONED : SB_WORKER_FAILED);
+static bool transfer(sb_worker *worker, char *data, size_t bytes, short events) {
+    const int flags = MSG_NOSIGNAL | (worker->pid ? MSG_DONTWAIT : 0);
+    while (bytes > 0) {
+        const ssize_t moved = events == POLLOUT ? send(worker->socket, data, bytes, flags)
+                                                : recv(worker->socket, data, bytes, flags);
+        if (moved > 0)
+            data += moved, bytes -= (size_t)moved;
+        else if (moved == 0 || !(errno == EINTR || (errno == EAGAIN && watch(worker, events))))
+            return false;
+    }
+    return true;
 }
 
-void sb_worker_retire(sb_worker *worker) {
-    leave(worker, SB_WORKER_RETIRED);
+bool sb_send(sb_worker *worker, const void *data, size_t bytes) {
+    return transfer(worker, (char *)data, bytes, POLLOUT);
+}
+
+bool sb_receive(sb_worker *worker, void *data, size_t bytes) {
+    return transfer(worker, data, bytes, POLLIN);
+}
+
+static sb_loss describe_loss(const sb_worker *worker) {
+    const struct sb_step *step = worker->step;
+    const int number = WIFSIGNALED(worker->status) ? WTERMSIG(worker->status) : 0;
+    sb_loss loss = {.blamed = step->open, .task = step->task};
+    if (worker->killed) {
+        loss.blamed &= worker->changes == step->changes; /* it may have just ended that step */
+        sb_convict(&loss.verdict, SB_FLAW_HANG, SB_NOWHERE, "no answer within %g s", step->seconds);
+    } else if (number) {
+        loss.blamed &= number != SIGKILL && number != SIGTERM && number != SIGHUP;
+        sb_convict(&loss.verdict, SB_FLAW_CRASH, SB_NOWHERE, "killed by SIG%s (%s)",
+                   sigabbrev_np(number) ? sigabbrev_np(number) : "RT", strsignal(number));
+    } else {
+        sb_convict(&loss.verdict, SB_FLAW_CRASH, SB_NOWHERE, "exited with status %d",
+                   WEXITSTATUS(worker->status));
+    }
+    if (loss.blamed && step->excused)
+        sb_excuse(&loss.verdict);
+    return loss;
+}
+
+sb_loss sb_stop_worker(sb_worker *worker) {
+    if (worker->pid == 0)
+        return (sb_loss){0};
+    if (!worker->reaped) {
+        kill(worker->pid, SIGKILL); /* one that is already dying keeps its own cause of death */
+        while (waitpid(worker->pid, &worker->status, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    const sb_loss loss = describe_loss(worker);
+    close(worker->socket);
+    munmap(worker->step, sizeof *worker->step);
+    worker->pid = 0;
+    return loss;
 }

@@ -1,7 +1,6 @@
 #include "harness/operation/foreign.h"
 
 #include "harness/operation/parallel.h"
-#include "harness/operation/values.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,6 @@
-#include "harness/operation/table.h"
+#include "harness/operation/operation.h"
 
 #include "datasets/key_text.h"
-#include "harness/operation/values.h"
 
 #include <inttypes.h>
 #include <string.h>

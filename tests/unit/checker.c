@@ -1,6 +1,5 @@
 /* Spoils right answers in known ways, and expects the checker to name each. */
-#include "harness/operation/checker.h"
-#include "harness/operation/values.h"
+#include "harness/operation/operation.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -70,8 +69,8 @@ static void names_each_flaw(void **state) {
     sb_oracle oracle = {0};
     for (example *e = examples; e < examples + sizeof examples / sizeof *examples; e++) {
         const sb_case axes = {.key = SB_F32, .value = e->has_values ? SB_VALUE_U32 : SB_VALUE_NONE};
-        const sb_segments segments = {e->offsets[2] ? SB_SEGMENTS : SB_ARRAY, 0, 2, e->offsets,
-                                      e->offsets + 1};
+        const sb_segments segments = {e->offsets[2] ? SB_SEGMENTS : SB_ARRAY, .count = 2,
+                                      e->offsets, e->offsets + 1};
         uint32_t values[MOST];
         for (int i = 0; i < MOST; i++)
             values[i] = (uint32_t)sb_value_of_index(e->sources[i]);

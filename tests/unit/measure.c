@@ -1,6 +1,5 @@
 /* The timing logic, on a pretend GPU that logs its calls and has a clock that the test sets. */
-#include "harness/execute/measure.h"
-#include "harness/execute/graph.h"
+#include "harness/execute/timer.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -26,7 +25,7 @@ static struct pretend_gpu {
 
 static sb_runtime runtime;
 static sb_device device;
-static sb_stopwatch stopwatch;
+static sb_timer timer;
 static sb_subject subjects[2];
 static char start_event, stop_event;
 
@@ -63,7 +62,7 @@ static const char *wait_for_stream(void *stream) {
 }
 
 static const char *create_event(void **event) {
-    *event = stopwatch.start ? &stop_event : &start_event;
+    *event = timer.start ? &stop_event : &start_event;
     return NULL;
 }
 
@@ -162,13 +161,13 @@ static int set_up(void **state) {
     runtime.launch_graph = launch_graph;
     runtime.destroy_graph = destroy_graph;
     device = (sb_device){{.target = SB_ON_CUDA, .cache_bytes = CACHE_BYTES}, &runtime};
-    stopwatch = (sb_stopwatch){.device = &device};
+    timer = (sb_timer){.device = &device};
     return 0;
 }
 
 static int tear_down(void **state) {
     (void)state;
-    sb_stopwatch_free(&stopwatch);
+    sb_timer_free(&timer);
     assert_int_equal(gpu.graphs, 0);
     return 0;
 }
@@ -189,9 +188,9 @@ static void measure(sb_timing timing, size_t samples, const sb_algo *first, cons
                                 .values_out = buffers[3]};
     subjects[0] = (sb_subject){.algo = first, .problem = problem};
     subjects[1] = (sb_subject){.algo = second, .problem = problem};
-    const sb_measurement measurement = {timing, samples, announce, NULL};
+    const sb_measurement measurement = {timing, samples, announce, announce, NULL};
     sb_error error;
-    assert_true(sb_measure(&stopwatch, &measurement, subjects, second ? 2 : 1, &error));
+    assert_true(sb_time_sorts(&timer, &measurement, subjects, second ? 2 : 1, &error));
 }
 
 static void expect_only_true_times(const sb_subject *subject, size_t count) {
@@ -226,15 +225,18 @@ static void a_graph_is_captured_once(void **state) {
 
 static void a_graph_can_be_checked(void **state) {
     (void)state;
-    assert_int_equal(sb_through_graph(&device, ON_GPU(.run = sort_a))->run(&(sb_problem){0}),
-                     SB_OK);
+    sb_subject subject = {.algo = ON_GPU(.run = sort_a)};
+    timer.timing = SB_TIMING_GRAPH;
+    sb_run_untimed(&timer, &subject);
     assert_string_equal(gpu.log, "(A)gw");
-    assert_null(sb_capture_failure());
+    assert_null(subject.failure);
+    destroy_graph(subject.graph);
 
     gpu.runs = 2;
-    const sb_algo *failing = sb_through_graph(&device, ON_GPU(.run = sort_that_fails_later));
-    assert_int_equal(failing->run(&(sb_problem){0}), SB_DEVICE_ERROR);
-    assert_non_null(sb_capture_failure());
+    subject = (sb_subject){.algo = ON_GPU(.run = sort_that_fails_later)};
+    sb_run_untimed(&timer, &subject);
+    assert_non_null(subject.failure);
+    assert_null(subject.graph);
 }
 
 static void wall_samples_include_both_transfers(void **state) {
@@ -294,7 +296,7 @@ static void a_failure_releases_the_stream_and_spares_the_others(void **state) {
     (void)state;
     measure(SB_TIMING_COLD, 5, ON_GPU(.run = sort_b), ON_GPU(.run = sort_that_fails_later));
     assert_non_null(subjects[1].failure);
-    assert_true(stopwatch.hold->released);
+    assert_true(timer.hold->released);
     expect_only_true_times(&subjects[0], 5);
 }
 

@@ -1,10 +1,8 @@
 /* Holds the oracle against a slow sort that compares real numbers, as the definitions do. */
 #include "harness/operation/oracle.h"
-#include "datasets/key_bits.h"
-#include "harness/operation/values.h"
-
 #include "base/names.h"
 #include "base/random.h"
+#include "datasets/key_bits.h"
 
 #include <math.h>
 #include <setjmp.h>

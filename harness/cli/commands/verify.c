@@ -3,7 +3,7 @@
 #include "harness/cli/file_options.h"
 #include "harness/cli/options.h"
 #include "harness/operation/foreign.h"
-#include "harness/operation/table.h"
+#include "harness/operation/operation.h"
 
 #include <inttypes.h>
 #include <string.h>
