@@ -5,7 +5,7 @@
 #ifndef SB_ALGOS_PRIMITIVES_ITEM_CUH
 #define SB_ALGOS_PRIMITIVES_ITEM_CUH
 
-#include "algos/primitives/job.cuh"
+#include "algos/primitives/sort_args.cuh"
 
 namespace sb::SB_TARGET {
 

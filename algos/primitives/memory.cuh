@@ -2,7 +2,7 @@
 #ifndef SB_ALGOS_PRIMITIVES_MEMORY_CUH
 #define SB_ALGOS_PRIMITIVES_MEMORY_CUH
 
-#include "algos/primitives/job.cuh"
+#include "algos/primitives/sort_args.cuh"
 
 namespace sb::SB_TARGET {
 
@@ -129,30 +129,30 @@ private:
 
 /* One key or value of the input, as it is. */
 template <class Key>
-SB_DEVICE Key load_key(const Job<Key> &job, uint64_t index) {
+SB_DEVICE Key load_key(const SortArgs<Key> &args, uint64_t index) {
     Key key = 0;
-    with_stored_type<Key>(job.codec.bytes, [&](auto stored) {
-        key = widen<Key>(static_cast<const decltype(stored) *>(job.in.keys)[index]);
+    with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
+        key = widen<Key>(static_cast<const decltype(stored) *>(args.in.keys)[index]);
     });
     return key;
 }
 
 template <class Key>
-SB_DEVICE uint64_t load_value(const Job<Key> &job, uint64_t index) {
+SB_DEVICE uint64_t load_value(const SortArgs<Key> &args, uint64_t index) {
     uint64_t value = 0;
-    with_value_type(job.value_bytes, [&](auto stored) {
-        value = static_cast<const decltype(stored) *>(job.in.values)[index];
+    with_value_type(args.value_bytes, [&](auto stored) {
+        value = static_cast<const decltype(stored) *>(args.in.values)[index];
     });
     return value;
 }
 
 template <class Key>
-SB_DEVICE void store_pair(const Job<Key> &job, uint64_t index, Key key, uint64_t value) {
-    with_stored_type<Key>(job.codec.bytes, [&](auto stored) {
-        static_cast<decltype(stored) *>(job.out.keys)[index] = narrow<decltype(stored)>(key);
+SB_DEVICE void store_pair(const SortArgs<Key> &args, uint64_t index, Key key, uint64_t value) {
+    with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
+        static_cast<decltype(stored) *>(args.out.keys)[index] = narrow<decltype(stored)>(key);
     });
-    with_value_type(job.value_bytes, [&](auto stored) {
-        static_cast<decltype(stored) *>(job.out.values)[index] = decltype(stored)(value);
+    with_value_type(args.value_bytes, [&](auto stored) {
+        static_cast<decltype(stored) *>(args.out.values)[index] = decltype(stored)(value);
     });
 }
 

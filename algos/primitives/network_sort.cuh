@@ -13,15 +13,16 @@ namespace sb::SB_TARGET {
 
 /* A thread's share of the input as items, whose tags count from key `origin`. */
 template <class Tag, class Key, class Team>
-SB_DEVICE auto load_items(const Job<Key> &job, const Team &team, Range range, uint64_t origin) {
+SB_DEVICE auto load_items(const SortArgs<Key> &args, const Team &team, Range range,
+                          uint64_t origin) {
     constexpr int count = Team::items;
     const auto share = team.share_of(range);
-    auto keys = share.load_keys(job.in.keys, job.codec);
+    auto keys = share.load_keys(args.in.keys, args.codec);
     if constexpr (is_value<Tag>) {
-        prefetch_range(job.in.values, job.value_bytes, range, team.rank, team.size);
-        if (job.codec.lossy)
+        prefetch_range(args.in.values, args.value_bytes, range, team.rank, team.size);
+        if (args.codec.lossy)
             keys = generate<count>(
-                [&](int i) { return share.has(i) ? job.codec.compared(keys[i]) : ~Key{0}; });
+                [&](int i) { return share.has(i) ? args.codec.compared(keys[i]) : ~Key{0}; });
         const auto first = Position(range.begin - origin);
         return with_tags(
             keys, generate<count>([&](int i) { return first + Position(share.position(i)); }));
@@ -32,31 +33,32 @@ SB_DEVICE auto load_items(const Job<Key> &job, const Team &team, Range range, ui
 
 /* Writes a team's sorted items to a range of the output. */
 template <class Key, class Team, class T, int Count>
-SB_DEVICE void store_items(const Job<Key> &job, const Team &team, Range range, uint64_t origin,
-                           const Array<T, Count> &items) {
+SB_DEVICE void store_items(const SortArgs<Key> &args, const Team &team, Range range,
+                           uint64_t origin, const Array<T, Count> &items) {
     const auto share = team.share_of(range);
     if constexpr (std::is_same_v<T, Key>) {
-        share.store_keys(job.out.keys, job.codec, team.transpose(items));
+        share.store_keys(args.out.keys, args.codec, team.transpose(items));
     } else {
         const auto tags = team.transpose(tags_of(items));
         const auto gather = [&](auto element, const void *from, void *to) {
             share.gather(static_cast<const decltype(element) *>(from) + origin, to, tags);
         };
-        if (job.codec.lossy)
-            with_stored_type<Key>(job.codec.bytes,
-                                  [&](auto stored) { gather(stored, job.in.keys, job.out.keys); });
+        if (args.codec.lossy)
+            with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
+                gather(stored, args.in.keys, args.out.keys);
+            });
         else
-            share.store_keys(job.out.keys, job.codec, team.transpose(keys_of(items)));
-        with_value_type(job.value_bytes,
-                        [&](auto value) { gather(value, job.in.values, job.out.values); });
+            share.store_keys(args.out.keys, args.codec, team.transpose(keys_of(items)));
+        with_value_type(args.value_bytes,
+                        [&](auto value) { gather(value, args.in.values, args.out.values); });
     }
 }
 
 template <class Network, class Tag, class Key, class Team>
-SB_DEVICE void sort_range(const Job<Key> &job, const Team &team, Range range) {
-    auto items = load_items<Tag>(job, team, range, range.begin);
+SB_DEVICE void sort_range(const SortArgs<Key> &args, const Team &team, Range range) {
+    auto items = load_items<Tag>(args, team, range, range.begin);
     Network::sort(items, team);
-    store_items(job, team, range, range.begin, items);
+    store_items(args, team, range, range.begin, items);
 }
 
 /* Short rows share a block of this many threads. */
@@ -64,10 +66,10 @@ constexpr int shared_block_threads = 128;
 
 template <class Network, class Tag, int Count, int MaxSize, class Key>
 SB_KERNEL(greater(MaxSize, shared_block_threads), 1)
-void sort_rows(Job<Key> job, Rows rows, int size_log2) {
+void sort_rows(SortArgs<Key> args, Rows rows, int size_log2) {
     const uint64_t thread =
         uint64_t{block_index()} * unsigned(block_size()) + unsigned(thread_index());
-    sort_range<Network, Tag>(job, Team<Count, MaxSize>(1 << size_log2),
+    sort_range<Network, Tag>(args, Team<Count, MaxSize>(1 << size_log2),
                              rows.range(thread >> size_log2));
 }
 
@@ -86,7 +88,7 @@ sb_status launch_network(const sb_problem &problem, Key /*word*/, Tag /*word*/) 
     return launch(sort_rows<Network, Tag, Count, MaxSize, Key>,
                   {problem.stream, divide_up(all_threads, unsigned(threads)), threads,
                    Sorter::shared_bytes(threads)},
-                  Job<Key>(problem), rows, size_log2);
+                  SortArgs<Key>(problem), rows, size_log2);
 }
 
 template <class Network, int Count, int MaxSize>

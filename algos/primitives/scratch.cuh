@@ -3,7 +3,7 @@
 #ifndef SB_ALGOS_PRIMITIVES_SCRATCH_CUH
 #define SB_ALGOS_PRIMITIVES_SCRATCH_CUH
 
-#include "algos/primitives/job.cuh"
+#include "algos/primitives/sort_args.cuh"
 
 namespace sb::SB_TARGET {
 

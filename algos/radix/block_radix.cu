@@ -23,17 +23,17 @@ SB_DEVICE void permute(Array<Word, Count> &words, const Array<uint32_t, Count> &
 
 template <class Value, int Count, class Key>
 SB_KERNEL(max_threads, 1)
-void sort_rows(Job<Key> job, Rows rows) {
+void sort_rows(SortArgs<Key> args, Rows rows) {
     Ranker &ranker = *shared_memory<Ranker>();
     const auto share = warp_share_of<Count>(rows.range(block_index()));
-    auto keys = share.load_keys(job.in.keys, job.codec);
+    auto keys = share.load_keys(args.in.keys, args.codec);
     [[maybe_unused]] Array<Value, Count> values;
     if constexpr (is_value<Value>)
-        values = share.template load_values<Value>(job.in.values);
+        values = share.template load_values<Value>(args.in.values);
 
     SB_NO_UNROLL
-    for (int pass = 0; pass < passes_for(job.codec); pass++) {
-        auto digits = Digit(job.codec, pass).of(keys, job.codec);
+    for (int pass = 0; pass < passes_for(args.codec); pass++) {
+        auto digits = Digit(args.codec, pass).of(keys, args.codec);
         send_missing_last(digits, share);
         ranker.clear();
         ranker.count(digits);
@@ -45,9 +45,9 @@ void sort_rows(Job<Key> job, Rows rows) {
         sync_block();
     }
 
-    share.store_keys(job.out.keys, job.codec, keys);
+    share.store_keys(args.out.keys, args.codec, keys);
     if constexpr (is_value<Value>)
-        share.store(job.out.values, sizeof(Value), values);
+        share.store(args.out.values, sizeof(Value), values);
 }
 
 template <int Count>
@@ -58,7 +58,7 @@ sb_status launch_rows(const sb_problem &problem, Rows rows) {
         return launch(
             sort_rows<decltype(value), Count, decltype(key)>,
             {problem.stream, rows.count(), threads, greater(exchange, Ranker::bytes_for(threads))},
-            Job<decltype(key)>(problem), rows);
+            SortArgs<decltype(key)>(problem), rows);
     });
 }
 

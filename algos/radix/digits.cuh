@@ -82,7 +82,7 @@ SB_DEVICE LaneMask lanes_with_same(uint32_t digit) {
 }
 
 /* Where a tile's keys of one digit lie once it is sorted. Thread d learns that of digit d. */
-struct DigitRun {
+struct Bin {
     uint32_t start, count;
 };
 
@@ -111,18 +111,18 @@ struct DigitRanker {
 
     /* Thread d calls announce(count of digit d) at the earliest moment. */
     template <class Announce>
-    SB_DEVICE DigitRun scan(int threads, Announce announce) {
+    SB_DEVICE Bin scan(int threads, Announce announce) {
         sync_block();
         const int digit = thread_index();
-        DigitRun run = {0, 0};
+        Bin bin = {0, 0};
         if (digit < radix) {
             for (int warp = 0; warp < threads / warp_size; warp++)
-                run.count += slots[warp][digit];
-            announce(run.count);
+                bin.count += slots[warp][digit];
+            announce(bin.count);
         }
-        run.start = digit_scan.exclusive_sum(run.count);
+        bin.start = digit_scan.exclusive_sum(bin.count);
         if (digit < radix) {
-            uint32_t next = run.start;
+            uint32_t next = bin.start;
             for (int warp = 0; warp < threads / warp_size; warp++) {
                 const uint32_t held = slots[warp][digit];
                 slots[warp][digit] = next;
@@ -130,7 +130,7 @@ struct DigitRanker {
             }
         }
         sync_block();
-        return run;
+        return bin;
     }
 
     /* The slot of each lane's next key in the sorted tile. */

@@ -2,10 +2,10 @@
  *
  * For each digit, a persistent grid counts it, each block in one stretch of tiles; a scan over the
  * few stretches turns the counts into destinations; and a block for each tile scatters it. As
- * neighbouring tiles scatter at the same time, the ends of their runs meet in L2. The price of
+ * neighbouring tiles scatter at the same time, the ends of their bins meet in L2. The price of
  * never waiting is to read the keys twice a pass. */
 #include "algos/primitives/scratch.cuh"
-#include "algos/radix/tile_pass.cuh"
+#include "algos/radix/scatter.cuh"
 #include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
@@ -44,7 +44,7 @@ constexpr int count_threads = 512;
 
 template <class Key>
 SB_KERNEL(count_threads, 2)
-void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
+void count_digits(KeyCodec<Key> codec, PassBuffers buffers, int pass, Counts counts) {
     constexpr int items = largest_tile_bytes / sizeof(Key) / count_threads;
     uint32_t *histogram = shared_memory<uint32_t>();
     const auto digit = unsigned(thread_index());
@@ -56,8 +56,8 @@ void count_digits(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
         const auto share = warp_share_of<items>(counts.tiles.range(tile));
         if (share.range.length == 0)
             break;
-        auto keys = share.load(route.from.keys, codec.bytes, Key{0});
-        if (route.first)
+        auto keys = share.load(buffers.from.keys, codec.bytes, Key{0});
+        if (buffers.first)
             keys = codec.encode(keys);
         if (digit < radix && tile > first)
             counts.within_stretch[(tile - 1) * radix + digit] = histogram[digit];
@@ -90,20 +90,20 @@ struct ScatterShared {
 
 template <class Value, class Shape, class Key>
 SB_KERNEL(Shape::threads, tile_blocks_per_sm)
-void scatter_tiles(KeyCodec<Key> codec, Route route, int pass, Counts counts) {
+void scatter_tiles(KeyCodec<Key> codec, PassBuffers buffers, int pass, Counts counts) {
     auto &shared = *shared_memory<ScatterShared<Key, Value, Shape>>();
     follow_previous_launch();
     /* Backwards, since the keys counted last are the likeliest to be in L2 still. */
     const uint32_t number = block_count() - 1 - block_index();
     const Range tile = counts.tiles.range(number);
-    prefetch_range(route.from.keys, codec.bytes, tile, thread_index(), Shape::threads);
+    prefetch_range(buffers.from.keys, codec.bytes, tile, thread_index(), Shape::threads);
     const int digit = thread_index();
     const uint64_t total = digit < radix ? counts.total(digit) : 0;
     uint64_t destination = digit < radix ? counts.before(number, digit) : 0;
     destination += shared.scan.exclusive_sum(total);
     shared.pass.scatter(
-        route, codec, Digit(codec, pass), tile, [](uint32_t) {},
-        [&](DigitRun) { return destination; });
+        buffers, codec, Digit(codec, pass), tile, [](uint32_t) {},
+        [&](Bin) { return destination; });
 }
 
 struct Layout {
@@ -132,21 +132,21 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
         uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(layout.tiling.gpu.sms))));
     counts.stretches = uint32_t(divide_up(tiles, counts.tiles_a_stretch));
 
-    const Job<Key> job(problem);
-    const int passes = passes_for(job.codec);
+    const SortArgs<Key> args(problem);
+    const int passes = passes_for(args.codec);
     for (int pass = 0; pass < passes; pass++) {
-        const Route route(job, layout.spare, pass, passes);
+        const PassBuffers buffers(args, layout.spare, pass, passes);
         SB_TRY(launch(
             count_digits<Key>,
             {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
-            job.codec, route, pass, counts));
+            args.codec, buffers, pass, counts));
         SB_TRY(launch(scan_counts,
                       {problem.stream, radix, most_stretches, sizeof(StretchScan), chained},
                       counts));
         SB_TRY(launch(scatter_tiles<Value, Shape, Key>,
                       {problem.stream, tiles, Shape::threads,
                        sizeof(ScatterShared<Key, Value, Shape>), chained},
-                      job.codec, route, pass, counts));
+                      args.codec, buffers, pass, counts));
     }
     return SB_OK;
 }

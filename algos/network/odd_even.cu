@@ -1,6 +1,6 @@
 /* Odd-even transposition: n rounds of neighbour exchanges in one block. It is quadratic, and here
  * as the simplest network there is. Only every other round crosses between threads. */
-#include "algos/oddeven/offset_stage.cuh"
+#include "algos/network/odd_even.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
 

@@ -5,9 +5,9 @@
  * list them would cost as much again. They put the medium ones in bins by length, which a
  * persistent grid sorts with one team of a block each. They cut the long ones into tiles, so that
  * the whole GPU can work on even a single one. A launch with nothing to do returns at once. */
-#include "algos/bitonic/network.cuh"
+#include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
-#include "algos/radix/sweep.cuh"
+#include "algos/radix/onesweep.cuh"
 #include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
@@ -64,20 +64,20 @@ struct Segments {
 
 struct Plan {
     Segments segments;
-    uint64_t *binned; /* the sweep's counters follow these, and one clearing serves both */
-    Sweep sweep;
+    uint64_t *binned; /* the onesweep's counters follow these, and one clearing serves both */
+    Onesweep onesweep;
     Extent *bins[bin_count];
 
     Plan(const sb_problem &problem, Scratch &scratch)
         : segments(problem), binned(scratch.take<uint64_t>(bin_count)),
-          sweep(problem, scratch, segments.most_longer_than(longest_medium)) {
-        /* The bins are done with before the sweep begins. */
+          onesweep(problem, scratch, segments.most_longer_than(longest_medium)) {
+        /* The bins are done with before the onesweep begins. */
         scratch.borrow([&] {
             for (int bin = 0; bin < bin_count; bin++)
                 bins[bin] = scratch.take<Extent>(segments.most_longer_than(longest_short << bin));
         });
-        if (sweep.most_tiles > 0)
-            sweep.take_buffers(problem, scratch);
+        if (onesweep.most_tiles > 0)
+            onesweep.take_buffers(problem, scratch);
     }
 };
 
@@ -97,7 +97,7 @@ struct Peers {
 };
 
 template <class Tag, class Team, class Key>
-SB_DEVICE void sort_short(const Job<Key> &job, Peers peers, Range mine) {
+SB_DEVICE void sort_short(const SortArgs<Key> &args, Peers peers, Range mine) {
     Range *queue =
         shared_memory<Range>() + queue_offset / sizeof(Range) + (thread_index() - lane_index());
     if (peers.include_me())
@@ -108,7 +108,7 @@ SB_DEVICE void sort_short(const Job<Key> &job, Peers peers, Range mine) {
     SB_NO_UNROLL
     for (int first = 0; first < queued; first += warp_size >> size_log2) {
         const int own = first + (lane_index() >> size_log2);
-        sort_range<Bitonic, Tag>(job, Team(1 << size_log2),
+        sort_range<Bitonic, Tag>(args, Team(1 << size_log2),
                                  own < queued ? queue[own] : Range{0, 0});
     }
     sync_warp();
@@ -125,15 +125,15 @@ SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Extent mine) {
 }
 
 SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
-    const Sweep &sweep = plan.sweep;
-    if (mine.length > longest_span)
+    const Onesweep &onesweep = plan.onesweep;
+    if (mine.length > longest_segment)
         abort_kernel(); /* beyond the declared limit, which the host cannot check */
     uint64_t reserved = 0;
     if (peers.include_me())
-        reserved = sweep.reserve(mine.length);
+        reserved = onesweep.reserve(mine.length);
     for (LaneMask rest = peers.lanes; rest; rest &= rest - 1) {
-        const Extent span = shuffle(mine, lowest_member(rest));
-        sweep.list(span.begin, span.length, shuffle(reserved, lowest_member(rest)));
+        const Extent segment = shuffle(mine, lowest_member(rest));
+        onesweep.list(segment.begin, segment.length, shuffle(reserved, lowest_member(rest)));
     }
 }
 
@@ -142,7 +142,7 @@ template <class Tag, class Key>
 SB_KERNEL(triage_threads, (sizeof(Item<Key, Tag>) == 4   ? 12
                            : sizeof(Item<Key, Tag>) == 8 ? 9
                                                          : 6))
-void triage(Job<Key> job, Plan plan, int per_group) {
+void triage(SortArgs<Key> args, Plan plan, int per_group) {
     const uint64_t group =
         (uint64_t{block_index()} * triage_threads + unsigned(thread_index())) / min_warp_size;
     const int member = thread_index() % min_warp_size;
@@ -151,7 +151,7 @@ void triage(Job<Key> job, Plan plan, int per_group) {
     const Extent mine = reads ? plan.segments[segment] : Extent{0, 0};
     const Range range = mine.range();
     if (mine.length <= longest_short)
-        prefetch_range(job.in.keys, job.codec.bytes, range, 0, 1);
+        prefetch_range(args.in.keys, args.codec.bytes, range, 0, 1);
     follow_previous_launch();
 
     const int own_class = mine.length ? class_of(mine.length) : 0;
@@ -160,9 +160,9 @@ void triage(Job<Key> job, Plan plan, int per_group) {
         const Peers peers = {size_class, ballot(own_class == size_class)};
         waiting &= ~peers.lanes;
         if (size_class < first_roomy_class)
-            sort_short<Tag, TinyTeam>(job, peers, range);
+            sort_short<Tag, TinyTeam>(args, peers, range);
         else if (size_class < first_medium_class)
-            sort_short<Tag, ShortTeam>(job, peers, range);
+            sort_short<Tag, ShortTeam>(args, peers, range);
         else if (size_class < long_class)
             bin_medium(plan, peers, mine);
         else
@@ -173,7 +173,7 @@ void triage(Job<Key> job, Plan plan, int per_group) {
 /* Longest first, so that the grid drains on its cheapest work. */
 template <class Tag, class Key>
 SB_KERNEL(longest_medium >> medium_items_log2, 1)
-void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
+void sort_bins(SortArgs<Key> args, Plan plan, int first_bin, int last_bin) {
     follow_previous_launch();
     uint64_t batch = block_index();
     for (int bin = last_bin; bin >= first_bin; bin--) {
@@ -185,7 +185,7 @@ void sort_bins(Job<Key> job, Plan plan, int first_bin, int last_bin) {
         for (; batch < batches; batch += block_count()) {
             const uint64_t own =
                 (batch * unsigned(block_size()) + unsigned(thread_index())) >> size_log2;
-            sort_range<Bitonic, Tag>(job, MediumTeam(1 << size_log2),
+            sort_range<Bitonic, Tag>(args, MediumTeam(1 << size_log2),
                                      own < count ? plan.bins[bin][own].range() : Range{0, 0});
         }
         batch -= batches;
@@ -204,16 +204,16 @@ int segments_per_group(const Segments &segments, int sms) {
 
 template <class Key, class Tag>
 sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
-    const Job<Key> job(problem);
+    const SortArgs<Key> args(problem);
     const Segments &segments = plan.segments;
-    const int sms = plan.sweep.tiling.gpu.sms;
+    const int sms = plan.onesweep.tiling.gpu.sms;
     const int per_group = segments_per_group(segments, sms);
     const uint64_t triage_blocks =
         divide_up(segments.count, uint64_t(per_group) * triage_threads / min_warp_size);
     SB_TRY(launch(triage<Tag, Key>,
                   {problem.stream, triage_blocks, triage_threads,
                    queue_offset + triage_threads * sizeof(Range), chained},
-                  job, plan, per_group));
+                  args, plan, per_group));
 
     constexpr int resident_threads = 2048;
     /* Only the last bin needs a block so large that its barriers would slow the others. */
@@ -225,7 +225,7 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
                          : launch(sort_bins<Tag, Key>,
                                   {problem.stream, blocks, threads,
                                    MediumTeam::shared_bytes(threads), chained},
-                                  job, plan, first, last);
+                                  args, plan, first, last);
     };
     SB_TRY(launch_bins(0, bin_count - 2));
     return launch_bins(bin_count - 1, bin_count - 1);
@@ -241,11 +241,11 @@ sb_status run(const sb_problem *problem) {
     Scratch scratch(*problem);
     const Plan plan(*problem, scratch);
     SB_TRY(scratch.check());
-    SB_TRY(clear_words(plan.binned, plan.sweep.summaries, problem->stream));
+    SB_TRY(clear_words(plan.binned, plan.onesweep.histograms, problem->stream));
     SB_TRY(with_item_words(*problem, [&](auto key, auto tag) {
         return sort_up_to_medium<decltype(key), decltype(tag)>(*problem, plan);
     }));
-    return sort_spans(*problem, plan.sweep);
+    return launch_onesweep(*problem, plan.onesweep);
 }
 
 constexpr uint64_t path_limits[] = {longest_short, longest_medium / 2, longest_medium, 0};
@@ -260,7 +260,7 @@ SB_SORT(segmented) = {
     .values = SB_ALL_VALUES,
     .float_orders = SB_ALL_FLOAT_ORDERS,
     .layouts = SB_BIT(SB_ROWS) | SB_BIT(SB_SEGMENTS),
-    .max_length = longest_span,
+    .max_length = longest_segment,
     .stable = true,
     .bit_ranges = true,
     .path_limits = path_limits,

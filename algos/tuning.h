@@ -1,7 +1,7 @@
-/* The figures of the multi-pass radix sorts that depend on the GPU. These suit an H100;
+/* The figures of our sorts that depend on the GPU. These suit an H100;
  * `scripts/tune search` tries others. */
-#ifndef SB_ALGOS_RADIX_TUNING_H
-#define SB_ALGOS_RADIX_TUNING_H
+#ifndef SB_ALGOS_TUNING_H
+#define SB_ALGOS_TUNING_H
 
 enum {
     /* A large tile's keys or values, whichever are wider. Pairs of 32-bit words, of which that is
@@ -11,11 +11,11 @@ enum {
     /* Large tiles take over above this many small ones for each SM. */
     SB_MOST_SMALL_TILES_PER_SM = 2,
     /* The earlier tiles that one round trip of a look back asks about. */
-    SB_LOOK_BACK_WINDOW = 4,
-    /* The threads that sort runs for prefix-radix, of bare 32-bit keys and of all others. More take
-     * longer runs, but get fewer registers. A multiple of 64, and at least 256. */
-    SB_RUN_THREADS_NARROW = 512,
-    SB_RUN_THREADS_WIDE = 384,
+    SB_LOOK_BACK_TILES = 4,
+    /* The threads that sort buckets for prefix-radix, of bare 32-bit keys and of all others. More
+     * take longer buckets, but get fewer registers. A multiple of 64, and at least 256. */
+    SB_BUCKET_THREADS_NARROW = 512,
+    SB_BUCKET_THREADS_WIDE = 384,
 };
 
 #endif

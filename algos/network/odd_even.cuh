@@ -1,6 +1,6 @@
 /* The stage that both odd-even networks are made of. */
-#ifndef SB_ALGOS_ODDEVEN_OFFSET_STAGE_CUH
-#define SB_ALGOS_ODDEVEN_OFFSET_STAGE_CUH
+#ifndef SB_ALGOS_NETWORK_ODD_EVEN_CUH
+#define SB_ALGOS_NETWORK_ODD_EVEN_CUH
 
 #include "algos/primitives/thread_sort.cuh"
 

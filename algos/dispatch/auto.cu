@@ -1,7 +1,7 @@
 /* Hands each problem to the sort that measured fastest for its shape. `scripts/tune` measures them
  * and rewrites the table; another GPU's table costs speed, never correctness. */
-#include "algos/auto/dispatch_table.h"
-#include "algos/primitives/job.cuh"
+#include "algos/dispatch/dispatch_table.h"
+#include "algos/primitives/sort_args.cuh"
 #include "algos/refusal.h"
 #include "algos/sorts.h"
 

@@ -5,7 +5,7 @@
  * All comparators point one way, so the items missing past the end would never move: they load as
  * the greatest item and are not stored. With no scratch to keep positions in, a key's tag is its
  * value, which makes the result repeatable but not stable. */
-#include "algos/bitonic/network.cuh"
+#include "algos/network/bitonic.cuh"
 #include "algos/primitives/team.cuh"
 #include "algos/sorts.h"
 
@@ -27,35 +27,35 @@ using TileTeam = Team<items_a_thread, (1 << large_tile_log2) / items_a_thread>;
 
 template <class Value, class Key>
 SB_KERNEL((1 << large_tile_log2) / items_a_thread, 1)
-void within_tiles(Job<Key> job, Rows tiles, bool unsorted) {
+void within_tiles(SortArgs<Key> args, Rows tiles, bool unsorted) {
     follow_previous_launch();
     const TileTeam team(block_size());
     const auto share = team.share_of(tiles.range(block_index()));
-    const Source in = unsorted ? job.in : job.out.as_source();
+    const Source in = unsorted ? args.in : args.out.as_source();
     const auto run_network = [&](auto &items) {
         unsorted ? Bitonic::sort(items, team) : Bitonic::finish_merge(items, team, team.size / 2);
     };
 
-    auto keys = share.load_keys(in.keys, job.codec);
+    auto keys = share.load_keys(in.keys, args.codec);
     if constexpr (is_value<Value>) {
         const auto values = share.template load_values<Value>(in.values);
         keys = team.transpose(keys);
         auto items = with_tags(keys, team.transpose(values));
         run_network(items);
         keys = keys_of(items);
-        share.store(job.out.values, sizeof(Value), team.transpose(tags_of(items)));
+        share.store(args.out.values, sizeof(Value), team.transpose(tags_of(items)));
     } else {
         keys = team.transpose(keys);
         run_network(keys);
     }
-    share.store_keys(job.out.keys, job.codec, team.transpose(keys));
+    share.store_keys(args.out.keys, args.codec, team.transpose(keys));
 }
 
 /* A thread takes 16 items that lie 2^gap_log2 apart, and so runs four strides on its own. In a
  * merge's first pass the upper eight are the mirror images of the lower eight. */
 template <class Value, class Key>
 SB_KERNEL(pass_threads, 1)
-void across_tiles(Job<Key> job, uint64_t count, int gap_log2, bool mirrored) {
+void across_tiles(SortArgs<Key> args, uint64_t count, int gap_log2, bool mirrored) {
     follow_previous_launch();
     const uint64_t thread = uint64_t{block_index()} * pass_threads + unsigned(thread_index());
     const uint64_t gap = uint64_t{1} << gap_log2;
@@ -82,12 +82,12 @@ void across_tiles(Job<Key> job, uint64_t count, int gap_log2, bool mirrored) {
     };
 
     Array<Key, items_a_thread> keys;
-    with_stored_type<Key>(job.codec.bytes, [&](auto stored) {
-        keys = load(static_cast<decltype(stored) *>(job.out.keys), job.codec.last_key());
+    with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
+        keys = load(static_cast<decltype(stored) *>(args.out.keys), args.codec.last_key());
     });
-    keys = job.codec.encode(keys);
+    keys = args.codec.encode(keys);
     if constexpr (is_value<Value>) {
-        auto *values = static_cast<Value *>(job.out.values);
+        auto *values = static_cast<Value *>(args.out.values);
         auto items = with_tags(keys, load(values, ~Value{0}));
         network(items);
         keys = keys_of(items);
@@ -95,15 +95,15 @@ void across_tiles(Job<Key> job, uint64_t count, int gap_log2, bool mirrored) {
     } else {
         network(keys);
     }
-    keys = job.codec.decode(keys);
-    with_stored_type<Key>(job.codec.bytes, [&](auto stored) {
-        store(static_cast<decltype(stored) *>(job.out.keys), keys);
+    keys = args.codec.decode(keys);
+    with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
+        store(static_cast<decltype(stored) *>(args.out.keys), keys);
     });
 }
 
 template <class Key, class Value>
 sb_status sort(const sb_problem &problem) {
-    const Job<Key> job(problem);
+    const SortArgs<Key> args(problem);
     const uint64_t count = problem.count;
     const int levels = greater(log2_up(count), log2_up(min_warp_size * items_a_thread));
     const int tile_log2 =
@@ -112,7 +112,7 @@ sb_status sort(const sb_problem &problem) {
     const int threads = int(tiles.length / items_a_thread);
     Launch each_tile = {problem.stream, tiles.count(), threads, TileTeam::shared_bytes(threads)};
 
-    SB_TRY(launch(within_tiles<Value, Key>, each_tile, job, tiles, true));
+    SB_TRY(launch(within_tiles<Value, Key>, each_tile, args, tiles, true));
     each_tile.chained = true;
     for (int level = tile_log2 + 1; level <= levels; level++) {
         /* The last pass may reach into the tiles' strides; to repeat those changes nothing. */
@@ -120,10 +120,10 @@ sb_status sort(const sb_problem &problem) {
             const uint64_t covered = round_up(count, uint64_t{1} << span_log2);
             const Launch pass = {problem.stream, covered / items_a_thread / pass_threads,
                                  pass_threads, 0, chained};
-            SB_TRY(launch(across_tiles<Value, Key>, pass, job, count, span_log2 - strides_a_pass,
+            SB_TRY(launch(across_tiles<Value, Key>, pass, args, count, span_log2 - strides_a_pass,
                           span_log2 == level));
         }
-        SB_TRY(launch(within_tiles<Value, Key>, each_tile, job, tiles, false));
+        SB_TRY(launch(within_tiles<Value, Key>, each_tile, args, tiles, false));
     }
     return SB_OK;
 }

@@ -1,27 +1,28 @@
-/* How the multi-pass radix sorts cut their input into tiles. */
-#ifndef SB_ALGOS_RADIX_TILING_CUH
-#define SB_ALGOS_RADIX_TILING_CUH
+/* How a radix sort over global memory is laid out: the tiles into which a pass divides the keys,
+ * and the two buffers between which the passes move them. */
+#ifndef SB_ALGOS_RADIX_PASSES_CUH
+#define SB_ALGOS_RADIX_PASSES_CUH
 
-#include "algos/primitives/job.cuh"
-#include "algos/radix/tuning.h"
+#include "algos/primitives/sort_args.cuh"
+#include "algos/tuning.h"
 
 namespace sb::SB_TARGET {
 
-template <int Threads, int Bytes, int Batch, bool ByRuns>
+template <int Threads, int Bytes, int Batch, bool ByBins>
 struct TileShape {
     static constexpr int threads = Threads;
     static constexpr int bytes = Bytes; /* of keys or of values, whichever are wider */
     static constexpr int batch = Batch; /* a thread's keys come in multiples of this */
     static constexpr int step = Threads * Batch;
-    static constexpr bool by_runs = ByRuns;
+    static constexpr bool by_bins = ByBins;
 };
 
 constexpr int tile_blocks_per_sm = 2;
 constexpr int least_tile_bytes = 16 * 1024;
 
 /* Small tiles finish soonest, which is what counts while the keys fit in L2; and every GPU can run
- * them. Beyond that the stores that cover part of a 32-byte sector bound a pass. Each run has one
- * at either end, so longer runs mean fewer. Large tiles are for keys of a whole word. */
+ * them. Beyond that the stores that cover part of a 32-byte sector bound a pass. Each bin has one
+ * at either end, so longer bins mean fewer. Large tiles are for keys of a whole word. */
 using SmallTile = TileShape<512, 32 * 1024, 4, false>;
 template <bool NarrowPairs>
 using LargeTile =
@@ -70,6 +71,30 @@ struct Tiling {
 private:
     uint64_t waves(uint64_t count, uint64_t tile_keys, int per_sm) const {
         return greater(divide_up(count, tile_keys * uint64_t(gpu.sms * per_sm)), 1);
+    }
+};
+
+/* The output and the spare take turns, so that the last pass lands in the output. */
+template <class Key>
+SB_HOST_DEVICE Destination buffer_before(const SortArgs<Key> &args, Destination spare,
+                                         int passes_left) {
+    return passes_left % 2 ? spare : args.out;
+}
+
+/* Keys are encoded from the first of `steps` passes to the last. A sort in two stages has `later`
+ * passes after the first stage, and the second has `resumed` from where that left the keys. */
+struct PassBuffers {
+    Source from;
+    Destination to;
+    bool first, last;
+
+    template <class Key>
+    SB_HOST_DEVICE PassBuffers(const SortArgs<Key> &args, Destination spare, int step, int steps,
+                               int later = 0, bool resumed = false)
+        : first(step == 0), last(step == steps - 1) {
+        const int left = steps - step + later;
+        from = first && !resumed ? args.in : buffer_before(args, spare, left).as_source();
+        to = buffer_before(args, spare, left - 1);
     }
 };
 

@@ -3,11 +3,11 @@
  * The first sorts up to 64 tiles and takes 128 evenly spaced samples of each. The second ranks the
  * samples; every so many is a splitter, which cuts each tile in two. The third gathers the pieces
  * between two splitters and sorts them into place. Up to 8,192 keys every key is a sample, so
- * the second launch finishes the job.
+ * the second launch finishes the args.
  *
  * A piece is less than one spacing longer than the samples in it account for. So with 128 - T
  * samples to a bucket, T tiles can never overfill a block, whatever the keys are. */
-#include "algos/bitonic/network.cuh"
+#include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/primitives/scan.cuh"
 #include "algos/primitives/scratch.cuh"
@@ -48,13 +48,13 @@ struct Plan {
 
 template <class Tag, class Key>
 SB_KERNEL(Sorters::max_size, 1)
-void sort_tiles(Job<Key> job, Plan<Key> plan) {
+void sort_tiles(SortArgs<Key> args, Plan<Key> plan) {
     follow_previous_launch();
     const Sorters team(block_size());
     const int tile = int(block_index());
     const auto begin = uint64_t(tile) << plan.tile_log2;
     auto items =
-        load_items<Tag>(job, team, {begin, lesser(plan.count - int(begin), plan.tile_keys())}, 0);
+        load_items<Tag>(args, team, {begin, lesser(plan.count - int(begin), plan.tile_keys())}, 0);
     Bitonic::sort(items, team);
 
     const auto keys = keys_of(items);
@@ -109,7 +109,7 @@ SB_DEVICE void cut_tiles(const Plan<Key> &plan, int bucket, Key key, int own_til
 /* Equal keys are ordered by tile, which is the input's order. */
 template <class Key>
 SB_KERNEL(split_threads, 1)
-void rank_samples(Job<Key> job, Plan<Key> plan, int ranks_a_block, bool tagged) {
+void rank_samples(SortArgs<Key> args, Plan<Key> plan, int ranks_a_block, bool tagged) {
     follow_previous_launch();
     Key *samples = shared_memory<Key>();
     constexpr int loads = samples_a_tile * most_tiles / split_threads;
@@ -142,8 +142,9 @@ void rank_samples(Job<Key> job, Plan<Key> plan, int ranks_a_block, bool tagged) 
             cut_tiles(plan, (rank - 1) / plan.samples_a_bucket, key, own_tile, passed);
     } else if (thread_index() % searchers == 0 && rank <= plan.count) {
         const Position origin = tagged ? plan.tags[own_tile * samples_a_tile + own_sample] : 0;
-        store_pair(job, unsigned(rank - 1), tagged ? load_key(job, origin) : job.codec.decode(key),
-                   load_value(job, origin));
+        store_pair(args, unsigned(rank - 1),
+                   tagged ? load_key(args, origin) : args.codec.decode(key),
+                   load_value(args, origin));
     }
 }
 
@@ -172,7 +173,7 @@ SB_DEVICE void lay_out_pieces(const Plan<Key> &plan, Pieces &pieces) {
 
 template <class Tag, class Key>
 SB_KERNEL(Sorters::max_size, 1)
-void sort_buckets(Job<Key> job, Plan<Key> plan) {
+void sort_buckets(SortArgs<Key> args, Plan<Key> plan) {
     follow_previous_launch();
     Pieces &pieces = *shared_memory<Pieces>();
     lay_out_pieces(plan, pieces);
@@ -195,13 +196,13 @@ void sort_buckets(Job<Key> job, Plan<Key> plan) {
     const Sorters team(block_size());
     Bitonic::sort(items, team);
     const int real_begin = lesser(begin, plan.count); /* the pads sort past the end */
-    store_items(job, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0,
+    store_items(args, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0,
                 items);
 }
 
 template <class Tag, class Key>
 sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
-    const Job<Key> job(problem);
+    const SortArgs<Key> args(problem);
     const int threads = plan.tile_keys() / Sorters::items;
     const size_t shared = greater(Sorters::shared_bytes(threads), sizeof(Pieces));
     /* The searches are spread over every SM, in whole warps. */
@@ -211,15 +212,15 @@ sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
                split_threads / searchers);
     const auto split_blocks = uint64_t(divide_up(samples, ranks_a_block));
     SB_TRY(launch(sort_tiles<Tag, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared},
-                  job, plan));
+                  args, plan));
     SB_TRY(launch(rank_samples<Key>,
                   {problem.stream, split_blocks, split_threads,
                    samples_a_tile * most_tiles * sizeof(Key), chained},
-                  job, plan, ranks_a_block, is_value<Tag>));
+                  args, plan, ranks_a_block, is_value<Tag>));
     if (plan.spacing_log2() == 0)
         return SB_OK;
     return launch(sort_buckets<Tag, Key>,
-                  {problem.stream, uint64_t(plan.buckets), threads, shared, chained}, job, plan);
+                  {problem.stream, uint64_t(plan.buckets), threads, shared, chained}, args, plan);
 }
 
 constexpr uint64_t max_length = uint64_t{most_tiles} * largest_tile;

@@ -4,8 +4,8 @@
  * The short strides, which every merge has, stay within a thread and cost one instruction an item;
  * a stride between lanes costs three. A team's size is known only at run time, so one kernel
  * serves every length up to its limit. */
-#ifndef SB_ALGOS_BITONIC_NETWORK_CUH
-#define SB_ALGOS_BITONIC_NETWORK_CUH
+#ifndef SB_ALGOS_NETWORK_BITONIC_CUH
+#define SB_ALGOS_NETWORK_BITONIC_CUH
 
 #include "algos/primitives/thread_sort.cuh"
 

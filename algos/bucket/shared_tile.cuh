@@ -1,27 +1,27 @@
 /* A range of keys in a block's shared memory, as one chunk of 16 for each thread. The chunks are
  * padded, so that a warp can move its threads' chunks as vectors with no bank conflict. */
-#ifndef SB_ALGOS_RADIX_WINDOW_CUH
-#define SB_ALGOS_RADIX_WINDOW_CUH
+#ifndef SB_ALGOS_BUCKET_SHARED_TILE_CUH
+#define SB_ALGOS_BUCKET_SHARED_TILE_CUH
 
 #include "algos/primitives/item.cuh"
 #include "algos/radix/digits.cuh"
-#include "algos/radix/tuning.h"
+#include "algos/tuning.h"
 
 namespace sb::SB_TARGET {
 
 constexpr int chunk_items = 16;
-constexpr int windows_per_sm = 2;
+constexpr int shared_tiles_per_sm = 2;
 
 template <class T>
 using Chunk = Array<T, chunk_items>;
 
 /* The calling thread's place in a range. Warps past the end only keep the barriers company. */
-struct Seat {
+struct ChunkPlace {
     Range range;
     int first;
     bool active;
 
-    SB_DEVICE explicit Seat(Range whole)
+    SB_DEVICE explicit ChunkPlace(Range whole)
         : range(whole), first(thread_index() * chunk_items),
           active(ballot(first < whole.length) != 0) {}
 
@@ -39,13 +39,13 @@ struct KeyChunk {
 
 /* Lives in shared memory. It holds elements of any one type at a time, none wider than an item. */
 template <class Key, class Tag>
-class Window {
+class SharedTile {
     using T = Item<Key, Tag>;
     static constexpr int sector_keys = 8;
 
 public:
     static constexpr int threads =
-        sizeof(T) == sizeof(uint32_t) ? SB_RUN_THREADS_NARROW : SB_RUN_THREADS_WIDE;
+        sizeof(T) == sizeof(uint32_t) ? SB_BUCKET_THREADS_NARROW : SB_BUCKET_THREADS_WIDE;
     /* Stores start on a sector, which may be before the range. */
     static constexpr int capacity = threads * chunk_items - sector_keys;
 
@@ -76,38 +76,38 @@ public:
         return generate<chunk_items>([&](int i) { return at<T>(share, i); });
     }
 
-    /* Waits for the block to be done with the window, and leaves each thread its own chunk of it.
+    /* Waits for the block to be done with the tile, and leaves each thread its own chunk of it.
      */
-    SB_DEVICE KeyChunk<Key> load(const Job<Key> &job, const Seat &seat) {
-        const auto share = seat.striped();
-        const auto fetched = result_if(seat.active, [&] { return fetch(job, seat); });
+    SB_DEVICE KeyChunk<Key> load(const SortArgs<Key> &args, const ChunkPlace &place) {
+        const auto share = place.striped();
+        const auto fetched = result_if(place.active, [&] { return fetch(args, place); });
         if constexpr (is_value<Tag>)
-            prefetch_range(job.in.values, job.value_bytes, seat.range, thread_index(), threads);
+            prefetch_range(args.in.values, args.value_bytes, place.range, thread_index(), threads);
         sync_block();
-        return result_if(seat.active, [&] {
+        return result_if(place.active, [&] {
             repeat<chunk_items>([&](int i) { at<Key>(share, i) = fetched.keys[i]; });
             sync_warp();
-            const Chunk<Key> keys = read<Key>(seat.first);
+            const Chunk<Key> keys = read<Key>(place.first);
             const Key neighbours = shuffle(keys[chunk_items - 1], lane_index() - 1);
             return KeyChunk<Key>{keys, lane_index() > 0 ? neighbours : fetched.previous};
         });
     }
 
     /* Writes the items out, and what their tags stand for. The input may be the output. */
-    SB_DEVICE void store(const Job<Key> &job, const Seat &seat) {
+    SB_DEVICE void store(const SortArgs<Key> &args, const ChunkPlace &place) {
         constexpr int warp_items = warp_size * chunk_items;
-        const int end = (warp_index() + 1) * warp_items - int(seat.range.begin % sector_keys);
-        const WarpShare<chunk_items> share = {{seat.range.begin, lesser(seat.range.length, end)},
+        const int end = (warp_index() + 1) * warp_items - int(place.range.begin % sector_keys);
+        const WarpShare<chunk_items> share = {{place.range.begin, lesser(place.range.length, end)},
                                               greater(end - warp_items, 0) + lane_index()};
         const Chunk<T> items = result_if(share.has(0), [&] { return read(share); });
-        if (share.has(0) && !(is_value<Tag> && job.codec.lossy))
-            share.store(job.out.keys, sizeof(Key), job.codec.decode(keys_of(items)));
+        if (share.has(0) && !(is_value<Tag> && args.codec.lossy))
+            share.store(args.out.keys, sizeof(Key), args.codec.decode(keys_of(items)));
         if constexpr (is_value<Tag>) {
             const auto tags = tags_of(items);
-            if (job.codec.lossy)
-                permute<Key>(job.in.keys, seat, job.out.keys, share, tags);
-            with_value_type(job.value_bytes, [&](auto value) {
-                permute<decltype(value)>(job.in.values, seat, job.out.values, share, tags);
+            if (args.codec.lossy)
+                permute<Key>(args.in.keys, place, args.out.keys, share, tags);
+            with_value_type(args.value_bytes, [&](auto value) {
+                permute<decltype(value)>(args.in.values, place, args.out.values, share, tags);
             });
         }
     }
@@ -124,13 +124,13 @@ private:
     }
 
     /* Striped keys, and the key before the warp's; the range's first stands in for its own. */
-    SB_DEVICE static KeyChunk<Key> fetch(const Job<Key> &job, const Seat &seat) {
-        const KeyCodec<Key> &codec = job.codec;
-        const auto share = seat.striped();
+    SB_DEVICE static KeyChunk<Key> fetch(const SortArgs<Key> &args, const ChunkPlace &place) {
+        const KeyCodec<Key> &codec = args.codec;
+        const auto share = place.striped();
         const int before = greater(share.first - lane_index() - 1, 0);
         const Key previous =
-            static_cast<const Key *>(job.in.keys)[seat.range.begin + unsigned(before)];
-        auto keys = codec.encode(share.load(job.in.keys, sizeof(Key), codec.last_key()));
+            static_cast<const Key *>(args.in.keys)[place.range.begin + unsigned(before)];
+        auto keys = codec.encode(share.load(args.in.keys, sizeof(Key), codec.last_key()));
         if (is_value<Tag> && codec.lossy)
             repeat<chunk_items>(
                 [&](int i) { keys[i] = share.has(i) ? codec.compared(keys[i]) : ~Key{0}; });
@@ -138,14 +138,14 @@ private:
     }
 
     template <class Element>
-    SB_DEVICE void permute(const void *from, const Seat &seat, void *to,
+    SB_DEVICE void permute(const void *from, const ChunkPlace &place, void *to,
                            const WarpShare<chunk_items> &share, const Chunk<Tag> &tags) {
         auto *staged = reinterpret_cast<Element *>(memory);
-        const auto source = seat.striped();
+        const auto source = place.striped();
         const auto elements =
-            result_if(seat.active, [&] { return source.template load_values<Element>(from); });
+            result_if(place.active, [&] { return source.template load_values<Element>(from); });
         sync_block();
-        if (seat.active)
+        if (place.active)
             repeat<chunk_items>([&](int i) { staged[source.position(i)] = elements[i]; });
         sync_block();
         if (share.has(0))

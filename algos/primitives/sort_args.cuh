@@ -1,6 +1,6 @@
 /* A problem as kernels take it, and the choice of the word types that they are compiled for. */
-#ifndef SB_ALGOS_PRIMITIVES_JOB_CUH
-#define SB_ALGOS_PRIMITIVES_JOB_CUH
+#ifndef SB_ALGOS_PRIMITIVES_SORT_ARGS_CUH
+#define SB_ALGOS_PRIMITIVES_SORT_ARGS_CUH
 
 #include "algos/primitives/key_codec.cuh"
 
@@ -22,13 +22,13 @@ struct Destination {
 };
 
 template <class Key>
-struct Job {
+struct SortArgs {
     Source in;
     Destination out;
     int value_bytes;
     KeyCodec<Key> codec;
 
-    explicit Job(const sb_problem &problem)
+    explicit SortArgs(const sb_problem &problem)
         : in{problem.keys_in, problem.values_in}, out{problem.keys_out, problem.values_out},
           value_bytes(int(sb_value_bytes(problem.value))), codec(problem) {}
 };

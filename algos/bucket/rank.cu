@@ -28,12 +28,12 @@ struct alignas(Vector) Group {
 };
 
 template <class Key>
-SB_DEVICE void load_all(const Job<Key> &job, int count, Key *compared) {
+SB_DEVICE void load_all(const SortArgs<Key> &args, int count, Key *compared) {
     const Share<loads, max_threads> share = {{0, count}, thread_index()};
-    const auto keys = share.load_keys(job.in.keys, job.codec);
+    const auto keys = share.load_keys(args.in.keys, args.codec);
     repeat<loads>([&](int i) {
         if (share.position(i) < round_up(count, group))
-            compared[share.position(i)] = share.has(i) ? job.codec.compared(keys[i]) : ~Key{0};
+            compared[share.position(i)] = share.has(i) ? args.codec.compared(keys[i]) : ~Key{0};
     });
 }
 
@@ -59,22 +59,22 @@ SB_DEVICE uint32_t count_predecessors(const Group<Key> *groups, int count) {
 
 template <class Key>
 SB_KERNEL(max_threads, 1)
-void rank_keys(Job<Key> job, int count) {
+void rank_keys(SortArgs<Key> args, int count) {
     uint32_t *ranks = shared_memory<uint32_t>();
     auto *groups = reinterpret_cast<Group<Key> *>(ranks + group);
     const int own = int(block_index()) * group + thread_index();
     const bool moves = thread_index() < group && own < count;
-    const Key key = moves ? load_key(job, unsigned(own)) : 0;
-    const uint64_t value = moves ? load_value(job, unsigned(own)) : 0;
+    const Key key = moves ? load_key(args, unsigned(own)) : 0;
+    const uint64_t value = moves ? load_value(args, unsigned(own)) : 0;
     if (thread_index() < group)
         ranks[thread_index()] = 0;
-    load_all(job, count, reinterpret_cast<Key *>(groups));
+    load_all(args, count, reinterpret_cast<Key *>(groups));
     sync_block();
 
     atomic_add(&ranks[thread_index() % group], count_predecessors(groups, count));
     sync_block();
     if (moves)
-        store_pair(job, ranks[thread_index()], key, value);
+        store_pair(args, ranks[thread_index()], key, value);
 }
 
 sb_status run(const sb_problem *problem) {
@@ -89,7 +89,7 @@ sb_status run(const sb_problem *problem) {
         return launch(rank_keys<Key>,
                       {problem->stream, groups, lesser(round_up(count, group), max_threads),
                        group * sizeof(uint32_t) + groups * sizeof(Group<Key>)},
-                      Job<Key>(*problem), count);
+                      SortArgs<Key>(*problem), count);
     });
 }
 

@@ -3,7 +3,7 @@
  *
  * It has fewer comparators than the bitonic network but as many stages, and its short runs still
  * cross between threads, so a GPU gains nothing from the saving. */
-#include "algos/oddeven/offset_stage.cuh"
+#include "algos/network/odd_even.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
 
