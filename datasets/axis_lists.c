@@ -103,30 +103,30 @@ static bool add_size(sb_axis_lists *lists, const char *text, sb_error *error) {
 }
 
 /* What `all` stands for: empty past the last member, and for an axis that is not one of names. */
-static sb_text member_name(sb_axis axis, size_t index) {
-    if (axis == SB_AXIS_KEY && index < SB_KEY_COUNT)
+static sb_text member_name(sb_list axis, size_t index) {
+    if (axis == SB_LIST_KEY && index < SB_KEY_COUNT)
         return sb_format("%s", sb_key_name((sb_key)index));
-    if (axis == SB_AXIS_VALUE && index < SB_VALUE_COUNT)
+    if (axis == SB_LIST_VALUE && index < SB_VALUE_COUNT)
         return sb_format("%s", sb_value_name((sb_value)index));
-    if (axis == SB_AXIS_ORDER && index < SB_ORDER_COUNT)
+    if (axis == SB_LIST_ORDER && index < SB_ORDER_COUNT)
         return sb_format("%s", sb_order_name((sb_order)index));
-    if (axis == SB_AXIS_FLOAT_ORDER && index < SB_FLOAT_ORDER_COUNT)
+    if (axis == SB_LIST_FLOAT_ORDER && index < SB_FLOAT_ORDER_COUNT)
         return sb_format("%s", sb_float_order_name((sb_float_order)index));
-    if (axis == SB_AXIS_DISTRIBUTION && index < sb_distribution_count())
+    if (axis == SB_LIST_DISTRIBUTION && index < sb_distribution_count())
         return sb_distribution_text(sb_distribution_at(index));
     return (sb_text){""};
 }
 
-static bool add_item(sb_axis_lists *lists, sb_axis axis, const char *text, sb_error *error) {
+static bool add_item(sb_axis_lists *lists, sb_list axis, const char *text, sb_error *error) {
     static bool (*const add[])(sb_axis_lists *, const char *, sb_error *) = {
-        [SB_AXIS_SIZE] = add_size,
-        [SB_AXIS_KEY] = add_key,
-        [SB_AXIS_VALUE] = add_value,
-        [SB_AXIS_DISTRIBUTION] = add_distribution,
-        [SB_AXIS_ORDER] = add_order,
-        [SB_AXIS_BITS] = add_bits,
-        [SB_AXIS_FLOAT_ORDER] = add_float_order,
-        [SB_AXIS_SEGMENTS] = add_segments,
+        [SB_LIST_SIZE] = add_size,
+        [SB_LIST_KEY] = add_key,
+        [SB_LIST_VALUE] = add_value,
+        [SB_LIST_DISTRIBUTION] = add_distribution,
+        [SB_LIST_ORDER] = add_order,
+        [SB_LIST_BITS] = add_bits,
+        [SB_LIST_FLOAT_ORDER] = add_float_order,
+        [SB_LIST_SEGMENTS] = add_segments,
     };
     if (strcmp(text, "all") != 0 || !member_name(axis, 0).text[0])
         return add[axis](lists, text, error);
@@ -136,7 +136,7 @@ static bool add_item(sb_axis_lists *lists, sb_axis axis, const char *text, sb_er
     return ok;
 }
 
-bool sb_add_to_axis(sb_axis_lists *lists, sb_axis axis, const char *text, sb_error *error) {
+bool sb_add_to_axis(sb_axis_lists *lists, sb_list axis, const char *text, sb_error *error) {
     char *copy = strdup(text);
     bool ok = copy || SB_OUT_OF_MEMORY(error);
     for (char *rest = copy; ok && rest;)
@@ -145,16 +145,16 @@ bool sb_add_to_axis(sb_axis_lists *lists, sb_axis axis, const char *text, sb_err
     return ok;
 }
 
-size_t sb_axis_length(const sb_axis_lists *lists, sb_axis axis) {
+size_t sb_axis_length(const sb_axis_lists *lists, sb_list axis) {
     const size_t lengths[] = {
-        [SB_AXIS_SIZE] = lists->sizes.count,
-        [SB_AXIS_KEY] = lists->key_count,
-        [SB_AXIS_VALUE] = lists->value_count,
-        [SB_AXIS_DISTRIBUTION] = lists->distribution_count,
-        [SB_AXIS_ORDER] = lists->order_count,
-        [SB_AXIS_BITS] = lists->bits_count,
-        [SB_AXIS_FLOAT_ORDER] = lists->float_order_count,
-        [SB_AXIS_SEGMENTS] = lists->segments_count,
+        [SB_LIST_SIZE] = lists->sizes.count,
+        [SB_LIST_KEY] = lists->key_count,
+        [SB_LIST_VALUE] = lists->value_count,
+        [SB_LIST_DISTRIBUTION] = lists->distribution_count,
+        [SB_LIST_ORDER] = lists->order_count,
+        [SB_LIST_BITS] = lists->bits_count,
+        [SB_LIST_FLOAT_ORDER] = lists->float_order_count,
+        [SB_LIST_SEGMENTS] = lists->segments_count,
     };
     return lengths[axis];
 }

@@ -34,21 +34,21 @@ typedef struct sb_axis_lists {
     size_t segments_count;
 } sb_axis_lists;
 
-typedef enum sb_axis {
-    SB_AXIS_SIZE,
-    SB_AXIS_KEY,
-    SB_AXIS_VALUE,
-    SB_AXIS_DISTRIBUTION,
-    SB_AXIS_ORDER,
-    SB_AXIS_BITS,
-    SB_AXIS_FLOAT_ORDER,
-    SB_AXIS_SEGMENTS,
-} sb_axis;
+typedef enum sb_list {
+    SB_LIST_SIZE,
+    SB_LIST_KEY,
+    SB_LIST_VALUE,
+    SB_LIST_DISTRIBUTION,
+    SB_LIST_ORDER,
+    SB_LIST_BITS,
+    SB_LIST_FLOAT_ORDER,
+    SB_LIST_SEGMENTS,
+} sb_list;
 
 /* Adds a comma-separated list, in which `all` stands for every key, value or distribution. */
-bool sb_add_to_axis(sb_axis_lists *lists, sb_axis axis, const char *text, sb_error *error);
+bool sb_add_to_axis(sb_axis_lists *lists, sb_list axis, const char *text, sb_error *error);
 
-size_t sb_axis_length(const sb_axis_lists *lists, sb_axis axis);
+size_t sb_axis_length(const sb_axis_lists *lists, sb_list axis);
 void sb_free_axis_lists(sb_axis_lists *lists);
 
 #endif

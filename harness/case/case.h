@@ -1,13 +1,24 @@
-/* The axes of one case, apart from its sort, and the command that repeats it. */
+/* A case is one job for a sort: the operation, the types, the keys and their shape. Each member is
+ * set by one row of the table in axes.c. Zeroed, it is an ascending sort of no keys. */
 #ifndef SB_HARNESS_CASE_CASE_H
 #define SB_HARNESS_CASE_CASE_H
 
 #include "base/numbers.h"
 #include "datasets/distributions.h"
 #include "datasets/segments.h"
-#include "harness/catalog/catalog.h"
-#include "harness/device/device.h"
-#include "harness/records/record.h"
+
+#include <sortbench/algo.h>
+
+typedef enum sb_timing {
+    SB_TIMING_COLD,
+    SB_TIMING_WARM,
+    SB_TIMING_GRAPH,
+    SB_TIMING_WALL,
+    SB_TIMING_NONE,
+    SB_TIMING_COUNT,
+} sb_timing;
+
+extern const char *const sb_timing_names[SB_TIMING_COUNT];
 
 typedef struct sb_case {
     sb_op op;
@@ -21,22 +32,22 @@ typedef struct sb_case {
     sb_float_order float_order;
     sb_bits bits;
     sb_segment_spec segments;
+    sb_timing timing;
     uint64_t n;
     uint64_t seed;
     sb_distribution distribution;
-    const char *file_options; /* " --input F ...", quoted for a shell; null for generated keys */
+
+    /* For keys that are not generated; otherwise null. */
+    const char *file_name;    /* stands for the distribution in records: "file:F", "shrunk" */
+    const char *file_options; /* " --input F ...", quoted for a shell */
 } sb_case;
+
+/* Refuses axes that contradict each other, such as a bit range on float keys. */
+bool sb_check_case(const sb_case *axes, sb_error *error);
 
 sb_float_order sb_held_float_order(const sb_case *axes, const sb_algo *algo);
 
 /* The case's problem without buffers or a segment count: enough for sb_refusal(). */
 sb_problem sb_case_shape(const sb_case *axes, const sb_algo *algo);
-
-/* The axes that have fixed names. The caller adds `dist`, `segments`, `timing` and `bits`. */
-sb_axes sb_case_axes(const sb_case *axes, const sb_algo *algo);
-
-/* Writes "PROGRAM --algo ..." with no newline. `program` is "sortbench" or "sortbench check". */
-void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, const sb_case *axes,
-                     const sb_device_info *device);
 
 #endif

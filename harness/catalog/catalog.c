@@ -4,9 +4,9 @@
 #include "algos/sorts.h"
 #include "base/names.h"
 #include "harness/catalog/plugins.h"
-#include "harness/device/device.h"
 
 #include <fnmatch.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,71 +33,103 @@ static bool name_is_taken(const sb_catalog *catalog, const sb_algo *algo) {
     return false;
 }
 
-static bool learn(sb_catalog *catalog, const sb_algo *algo, const char *plugin, sb_error *error) {
-    if (lists(catalog->known, catalog->known_count, algo))
+static bool learn(sb_catalog *catalog, sb_entry sort, sb_error *error) {
+    if (lists(catalog->known, catalog->known_count, sort.algo))
         return true;
-    if (plugin && name_is_taken(catalog, algo))
+    if (sort.plugin && name_is_taken(catalog, sort.algo))
         return SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s': another sort is already named '%s'",
-                       plugin, algo->name);
+                       sort.plugin, sort.algo->name);
     sb_entry *grown = reallocarray(catalog->known, catalog->known_count + 1, sizeof *grown);
     if (!grown)
         return SB_OUT_OF_MEMORY(error);
     catalog->known = grown;
-    catalog->known[catalog->known_count++] = (sb_entry){algo, plugin};
+    catalog->known[catalog->known_count++] = sort;
     return true;
 }
 
-static bool learn_all(sb_catalog *catalog, const char *const *plugins, size_t plugin_count,
-                      sb_error *error) {
+static bool learn_all(sb_catalog *catalog, const sb_setup *setup, sb_error *error) {
     const sb_algo *const *const built_in[] = {sb_emulated_sorts, sb_library_sorts,
                                               sb_reference_sorts};
     for (size_t list = 0; list < sizeof built_in / sizeof *built_in; list++)
         for (const sb_algo *const *algo = built_in[list]; *algo; algo++)
-            if (!learn(catalog, *algo, NULL, error))
+            if (!learn(catalog, (sb_entry){.algo = *algo}, error))
                 return false;
-    for (size_t i = 0; i < plugin_count; i++) {
-        const sb_algo *sorts = NULL;
-        size_t count = 0;
-        if (!sb_load_plugin(plugins[i], &sorts, &count, error))
+    for (size_t i = 0; i < setup->plugin_count; i++) {
+        const sb_plugin *plugin = sb_load_plugin(setup->plugins[i], error);
+        if (!plugin)
             return false;
-        for (size_t j = 0; j < count; j++)
-            if (!learn(catalog, &sorts[j], plugins[i], error))
+        for (const sb_algo *algo = plugin->sorts; algo < plugin->sorts + plugin->count; algo++)
+            if (!learn(catalog, (sb_entry){algo, setup->plugins[i], plugin->fingerprint, false},
+                       error))
                 return false;
     }
     catalog->entries = calloc(catalog->known_count + 1, sizeof *catalog->entries);
     return catalog->entries || SB_OUT_OF_MEMORY(error);
 }
 
-static bool matches(const char *pattern, const char *name) {
-    return strcmp(pattern, "all") == 0 || fnmatch(pattern, name, 0) == 0;
+/* One item of a comma-separated list. No sort's name is long enough to be cut short. */
+typedef struct pattern {
+    char text[256];
+} pattern;
+
+/* Moves `*list` past the item, and makes it null after the last. */
+static pattern next_pattern(const char **list) {
+    const char *end = strchrnul(*list, ',');
+    pattern item;
+    snprintf(item.text, sizeof item.text, "%.*s", (int)(end - *list), *list);
+    *list = *end ? end + 1 : NULL;
+    return item;
 }
 
-/* Returns whether the pattern matches any sort that runs here. */
-static bool pick(sb_catalog *catalog, const char *pattern) {
-    bool found = false;
-    for (sb_role role = SB_CONTENDER; role <= SB_FLOOR; role++) {
-        for (size_t i = 0; i < catalog->known_count; i++) {
-            const sb_algo *algo = catalog->known[i].algo;
-            if (algo->role != role || !runs_on(algo, catalog->target) ||
-                !matches(pattern, algo->name))
-                continue;
-            found = true;
-            if (!lists(catalog->entries, catalog->count, algo))
-                catalog->entries[catalog->count++] = catalog->known[i];
-        }
-    }
-    return found;
+static bool is_glob(const char *item) {
+    return strcmp(item, "all") == 0 || strpbrk(item, "*?[");
 }
 
-bool sb_catalog_open(sb_catalog *catalog, sb_target target, const char *const *plugins,
-                     size_t plugin_count, sb_error *error) {
-    *catalog = (sb_catalog){.target = target};
-    if (!learn_all(catalog, plugins, plugin_count, error)) {
-        sb_catalog_close(catalog);
-        return false;
+static bool matches(const char *list, const char *name) {
+    while (list) {
+        const pattern item = next_pattern(&list);
+        if (strcmp(item.text, "all") == 0 || fnmatch(item.text, name, 0) == 0)
+            return true;
     }
-    pick(catalog, "all");
+    return false;
+}
+
+/* Refuses an item that matches no sort that sortbench knows of, on any target or in any build. */
+static bool check_names(const sb_catalog *catalog, const char *list, sb_error *error) {
+    size_t count = 1 + catalog->known_count;
+    for (const sb_absent_sort *absent = sb_absent_sorts; absent->name; absent++)
+        count++;
+    const char *names[count];
+    names[0] = "all";
+    for (size_t i = 0; i + 1 < count; i++)
+        names[i + 1] = i < catalog->known_count ? catalog->known[i].algo->name
+                                                : sb_absent_sorts[i - catalog->known_count].name;
+    while (list) {
+        const pattern item = next_pattern(&list);
+        size_t index = 1;
+        while (index < count && !matches(item.text, names[index]))
+            index++;
+        if (index == count && is_glob(item.text))
+            return SB_FAIL(error, SB_EXIT_USAGE,
+                           "no algorithm matches '%s'; see `sortbench list algos`", item.text);
+        if (index == count && !sb_find_name("algorithm", item.text, names, count, &index, error))
+            return false;
+    }
     return true;
+}
+
+static bool open_catalog(sb_catalog *catalog, const sb_setup *setup, sb_target target,
+                         sb_error *error) {
+    *catalog = (sb_catalog){.target = target};
+    return learn_all(catalog, setup, error) && check_names(catalog, setup->algos, error) &&
+           check_names(catalog, setup->exclude, error);
+}
+
+bool sb_check_sorts(const sb_setup *setup, sb_error *error) {
+    sb_catalog catalog;
+    const bool ok = open_catalog(&catalog, setup, SB_ON_HOST, error);
+    sb_catalog_close(&catalog);
+    return ok;
 }
 
 static const char *place_name(sb_target target) {
@@ -106,81 +138,139 @@ static const char *place_name(sb_target target) {
                                    : sb_backend_name(target);
 }
 
-/* Returns false if no sort that sortbench knows of matches the pattern. */
-static bool note_absence(sb_catalog *catalog, const char *pattern) {
-    const size_t used = strlen(catalog->note), room = sizeof catalog->note - used;
-    const char *separator = used ? "\n" : "";
-    for (size_t i = 0; i < catalog->known_count; i++) {
-        const sb_algo *algo = catalog->known[i].algo;
-        if (matches(pattern, algo->name)) {
-            snprintf(catalog->note + used, room, "%s'%s' runs on %s, and this run is on %s",
-                     separator, pattern, place_name(algo->target), place_name(catalog->target));
-            return true;
+__attribute__((format(printf, 2, 3))) static void add_note(sb_catalog *catalog, const char *format,
+                                                           ...) {
+    size_t used = strlen(catalog->note);
+    if (used > 0 && used + 1 < sizeof catalog->note)
+        catalog->note[used++] = '\n';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(catalog->note + used, sizeof catalog->note - used, format, arguments);
+    va_end(arguments);
+}
+
+static void note_place(sb_catalog *catalog, const char *asked, const sb_algo *algo) {
+    add_note(catalog, "'%s' runs on %s, and this run is on %s", asked, place_name(algo->target),
+             place_name(catalog->target));
+}
+
+/* Says why the first sort that the item matches cannot run here. */
+static void note_absence(sb_catalog *catalog, const char *item) {
+    const sb_entry *sort = catalog->known, *end = sort + catalog->known_count;
+    while (sort < end && !matches(item, sort->algo->name))
+        sort++;
+    const sb_absent_sort *absent = sb_absent_sorts;
+    while (absent->name && !matches(item, absent->name))
+        absent++;
+    if (sort < end)
+        note_place(catalog, item, sort->algo);
+    else
+        add_note(catalog, "'%s' is not in this program: %s", item, absent->reason);
+}
+
+typedef enum purpose { TO_RUN, TO_RUN_PLUGINS, TO_LIST } purpose;
+
+/* Returns whether the item matches any sort that runs here, even an excluded one. */
+static bool pick(sb_catalog *catalog, const char *item, const char *exclude, purpose why) {
+    bool found = false;
+    for (sb_role role = SB_CONTENDER; role <= SB_FLOOR; role++) {
+        for (size_t i = 0; i < catalog->known_count; i++) {
+            const sb_entry *sort = &catalog->known[i];
+            const bool usable =
+                runs_on(sort->algo, catalog->target) || (why == TO_LIST && sort->plugin);
+            if (sort->algo->role != role || !usable || !matches(item, sort->algo->name) ||
+                (why == TO_RUN_PLUGINS && !sort->plugin))
+                continue;
+            found = true;
+            if (!matches(exclude, sort->algo->name) &&
+                !lists(catalog->entries, catalog->count, sort->algo))
+                catalog->entries[catalog->count++] = *sort;
         }
     }
-    for (const sb_absent_sort *absent = sb_absent_sorts; absent->name; absent++) {
-        if (matches(pattern, absent->name)) {
-            snprintf(catalog->note + used, room, "%s'%s' is not in this program: %s", separator,
-                     pattern, absent->reason);
-            return true;
+    for (size_t i = 0; i < catalog->count; i++)
+        catalog->entries[i].named |= strcmp(catalog->entries[i].algo->name, item) == 0;
+    return found;
+}
+
+/* Notes each plug-in's sort that was asked for and has no namesake here. False if that leaves a
+ * plug-in with nothing to run. */
+static bool note_plugins(sb_catalog *catalog, const char *list, const char *exclude) {
+    bool all_run = true;
+    for (const sb_entry *sort = catalog->known; sort < catalog->known + catalog->known_count;
+         sort++) {
+        const char *name = sort->algo->name;
+        if (!sort->plugin || !matches(list, name) || matches(exclude, name))
+            continue;
+        bool has_namesake = false, has_sibling = false;
+        for (size_t i = 0; i < catalog->count; i++) {
+            has_namesake |= strcmp(catalog->entries[i].algo->name, name) == 0;
+            has_sibling |= catalog->entries[i].plugin == sort->plugin;
         }
+        if (!has_namesake && !strstr(catalog->note, sb_format("'%s'", name).text))
+            note_place(catalog, name, sort->algo);
+        all_run &= has_namesake || has_sibling;
     }
-    return false;
+    return all_run;
 }
 
-static bool refuse_name(const sb_catalog *catalog, const char *name, sb_error *error) {
-    if (strpbrk(name, "*?["))
-        return SB_FAIL(error, SB_EXIT_USAGE,
-                       "no algorithm matches '%s'; see `sortbench list algos`", name);
-    size_t absent_count = 0;
-    while (sb_absent_sorts[absent_count].name)
-        absent_count++;
-    const char **names = calloc(1 + catalog->known_count + absent_count, sizeof *names);
-    if (!names)
-        return SB_OUT_OF_MEMORY(error);
-    size_t count = 0;
-    names[count++] = "all";
-    for (size_t i = 0; i < catalog->known_count; i++)
-        names[count++] = catalog->known[i].algo->name;
-    for (size_t i = 0; i < absent_count; i++)
-        names[count++] = sb_absent_sorts[i].name;
-    size_t index = 0;
-    sb_find_name("algorithm", name, names, count, &index, error);
-    free(names);
-    return false;
-}
-
-static bool pick_list(sb_catalog *catalog, const char *list, sb_error *error) {
-    char *copy = strdup(list);
-    if (!copy)
-        return SB_OUT_OF_MEMORY(error);
-    catalog->count = 0;
-    bool ok = true;
-    for (char *rest = copy; ok && rest;) {
-        const char *item = strsep(&rest, ",");
-        ok =
-            pick(catalog, item) || note_absence(catalog, item) || refuse_name(catalog, item, error);
+static bool choose(sb_catalog *catalog, const char *algos, const char *exclude, purpose why,
+                   sb_error *error) {
+    bool all_run = true;
+    for (const char *list = algos ? algos : "all"; list;) {
+        const pattern item = next_pattern(&list);
+        if (pick(catalog, item.text, exclude, why) || !algos || matches(exclude, item.text))
+            continue;
+        note_absence(catalog, item.text);
+        all_run &= is_glob(item.text);
     }
-    free(copy);
-    return ok;
+    all_run &= note_plugins(catalog, algos ? algos : "all", exclude);
+    if (all_run && catalog->count > 0)
+        return true;
+    return SB_FAIL(error, SB_EXIT_USAGE, "%s",
+                   catalog->note[0] ? catalog->note : "--exclude leaves no sort");
 }
 
-bool sb_catalog_select(sb_catalog *catalog, const char *list, sb_error *error) {
-    return pick_list(catalog, list, error) &&
-           (catalog->count > 0 || SB_FAIL(error, SB_EXIT_USAGE, "%s", catalog->note));
+bool sb_choose_sorts(sb_catalog *catalog, const sb_setup *setup, sb_target target,
+                     sb_error *error) {
+    return open_catalog(catalog, setup, target, error) &&
+           choose(catalog, setup->algos, setup->exclude, TO_RUN, error);
 }
 
-bool sb_catalog_check_names(const char *list, const char *const *plugins, size_t plugin_count,
-                            sb_error *error) {
-    sb_catalog catalog;
-    const bool ok = sb_catalog_open(&catalog, SB_ON_HOST, plugins, plugin_count, error) &&
-                    pick_list(&catalog, list, error);
-    sb_catalog_close(&catalog);
-    return ok;
+bool sb_choose_own_sorts(sb_catalog *catalog, const sb_setup *setup, sb_target target,
+                         sb_error *error) {
+    const purpose why = !setup->algos && setup->plugin_count > 0 ? TO_RUN_PLUGINS : TO_RUN;
+    return open_catalog(catalog, setup, target, error) &&
+           choose(catalog, setup->algos, setup->exclude, why, error);
+}
+
+bool sb_list_sorts(sb_catalog *catalog, const sb_setup *setup, sb_target target, sb_error *error) {
+    return open_catalog(catalog, setup, target, error) &&
+           choose(catalog, setup->algos, setup->exclude, TO_LIST, error);
 }
 
 void sb_catalog_close(sb_catalog *catalog) {
     free(catalog->entries);
     free(catalog->known);
     *catalog = (sb_catalog){0};
+}
+
+bool sb_catalog_open(sb_catalog *catalog, sb_target target, const char *const *plugins,
+                     size_t plugin_count, sb_error *error) {
+    if (!open_catalog(catalog, &(sb_setup){.plugins = plugins, .plugin_count = plugin_count},
+                      target, error)) {
+        sb_catalog_close(catalog);
+        return false;
+    }
+    return pick(catalog, "all", NULL, TO_RUN);
+}
+
+bool sb_catalog_select(sb_catalog *catalog, const char *list, sb_error *error) {
+    catalog->count = 0;
+    return check_names(catalog, list, error) && choose(catalog, list, NULL, TO_RUN, error);
+}
+
+bool sb_catalog_check_names(const char *list, const char *const *plugins, size_t plugin_count,
+                            sb_error *error) {
+    return sb_check_sorts(
+        &(sb_setup){.algos = list, .plugins = plugins, .plugin_count = plugin_count}, error);
 }

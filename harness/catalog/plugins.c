@@ -6,8 +6,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { LONGEST_NAME = 60, MOST_PATH_LIMITS = 64 };
 
@@ -89,23 +91,30 @@ static bool copy_descriptor(const char *path, size_t index, const sb_algo *given
            SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s', sort %zu: %s", path, index + 1, fault);
 }
 
-/* Plug-ins are never unloaded, so neither are the copies of their descriptors. */
-typedef struct loaded_plugin {
-    struct loaded_plugin *previous;
-    const void *library;
-    size_t count;
-    sb_algo sorts[];
-} loaded_plugin;
+/* The loader lists after a library those that it has just brought in. */
+static bool hash_code(void *library, uint64_t *hash, sb_error *error) {
+    const struct link_map *map = NULL;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
+        return SB_FAIL(error, SB_EXIT_MACHINE, "%s", dlerror());
+    for (; map; map = map->l_next) {
+        FILE *file = fopen(map->l_name, "re");
+        if (!file)
+            return SB_FAIL_FILE(error, "read", map->l_name);
+        char block[1 << 16];
+        for (size_t bytes; (bytes = fread(block, 1, sizeof block, file)) > 0;)
+            *hash = XXH3_64bits_withSeed(block, bytes, *hash);
+        fclose(file);
+    }
+    return true;
+}
 
-static loaded_plugin *last_loaded;
-
-static loaded_plugin *read_sorts(const char *path, void *library, sb_error *error) {
+static sb_plugin *read_sorts(const char *path, void *library, sb_error *error) {
     const sb_algo *const *(*list_sorts)(void) = dlsym(library, "sb_plugin_sorts");
     const sb_algo *const *given = list_sorts ? list_sorts() : NULL;
     size_t count = 0;
     while (given && given[count])
         count++;
-    loaded_plugin *plugin = calloc(1, sizeof *plugin + count * sizeof(sb_algo));
+    sb_plugin *plugin = calloc(1, sizeof *plugin + count * sizeof(sb_algo));
     bool ok = plugin || SB_OUT_OF_MEMORY(error);
     if (!list_sorts)
         ok = SB_FAIL(error, SB_EXIT_USAGE,
@@ -116,29 +125,32 @@ static loaded_plugin *read_sorts(const char *path, void *library, sb_error *erro
         ok = SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s' lists no sorts", path);
     for (size_t i = 0; ok && i < count; i++)
         ok = copy_descriptor(path, i, given[i], &plugin->sorts[i], error);
-    if (!ok) {
+    if (!ok || !hash_code(library, &plugin->fingerprint, error)) {
         free(plugin);
         return NULL;
     }
-    plugin->previous = last_loaded;
     plugin->library = library;
     plugin->count = count;
-    return last_loaded = plugin;
+    return plugin;
 }
 
-bool sb_load_plugin(const char *path, const sb_algo **sorts, size_t *count, sb_error *error) {
+const sb_plugin *sb_load_plugin(const char *path, sb_error *error) {
+    static const sb_plugin *last_loaded;
     char resolved[PATH_MAX]; /* given a bare name, dlopen would search the system's folders */
-    if (!realpath(path, resolved))
-        return SB_FAIL(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path, strerror(errno));
-    void *library = dlopen(resolved, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return SB_FAIL(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path, dlerror());
-    const loaded_plugin *plugin = last_loaded;
-    while (plugin && plugin->library != library)
-        plugin = plugin->previous;
-    if (!plugin && !(plugin = read_sorts(path, library, error)))
-        return false;
-    *sorts = plugin->sorts;
-    *count = plugin->count;
-    return true;
+    const bool exists = realpath(path, resolved);
+    void *library = exists ? dlopen(resolved, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (!library) {
+        sb_set_error(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path,
+                     exists ? dlerror() : strerror(errno));
+        return NULL;
+    }
+    for (const sb_plugin *loaded = last_loaded; loaded; loaded = loaded->previous)
+        if (loaded->library == library)
+            return loaded;
+    sb_plugin *plugin = read_sorts(path, library, error);
+    if (plugin) {
+        plugin->previous = last_loaded;
+        last_loaded = plugin;
+    }
+    return plugin;
 }

@@ -6,8 +6,16 @@
 
 #include <sortbench/algo.h>
 
-/* Gives one or more whole descriptors, which last until the process ends. They are copies, in which
- * the fields that came after the plug-in's ABI version are zero. */
-bool sb_load_plugin(const char *path, const sb_algo **sorts, size_t *count, sb_error *error);
+/* Plug-ins are never unloaded, so this lasts until the process ends. */
+typedef struct sb_plugin {
+    const struct sb_plugin *previous;
+    const void *library;
+    uint64_t fingerprint; /* a hash of its file, and of the libraries that loading it brought in */
+    size_t count;         /* at least 1 */
+    sb_algo sorts[];      /* copies, in which the fields after the plug-in's ABI version are zero */
+} sb_plugin;
+
+/* Loading one again, by any path, gives the same result. Null on failure. */
+const sb_plugin *sb_load_plugin(const char *path, sb_error *error);
 
 #endif

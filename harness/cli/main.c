@@ -9,7 +9,9 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_COMMANDS = 32 };
 
@@ -79,11 +81,24 @@ static sb_exit dispatch(int argc, char **argv, sb_error *error) {
     return run_command(argv[1], argc - 1, argv + 1, error);
 }
 
+static pid_t main_process; /* a worker inherits the handler */
+static bool returning;
+
+/* OpenMP's runtime calls exit(1) when it cannot start a thread, and 1 would say that a sort is
+ * wrong. */
+static void blame_the_machine(int code, void *unused) {
+    (void)unused;
+    if (code == SB_EXIT_WRONG && !returning && getpid() == main_process)
+        _exit(SB_EXIT_MACHINE);
+}
+
 int main(int argc, char **argv) {
     argp_err_exit_status = SB_EXIT_USAGE;
     argp_program_version_hook = print_version;
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported as a full disk is */
     sb_discard_outputs_on_signals();
+    main_process = getpid();
+    on_exit(blame_the_machine, NULL);
 
     sb_error error = {0};
     sb_exit code = dispatch(argc, argv, &error);
@@ -93,5 +108,6 @@ int main(int argc, char **argv) {
     }
     if (error.message[0])
         fprintf(stderr, "sortbench: %s\n", error.message);
+    returning = true;
     return (int)code;
 }

@@ -1,13 +1,81 @@
-/* The options that choose the sorts, where they run, and the seed. */
 #include "harness/cli/options.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/paths.h"
+#include "harness/cli/file_options.h"
 
-enum { SEED = 0x100, TIMEOUT, BACKEND, DEVICE, WARP_SIZE, ALGO, PLUGIN };
+#include <limits.h>
+#include <stdlib.h>
+
+/* The key of an axis's option is FIRST_AXIS plus the axis. */
+enum {
+    ALGO = 0x100,
+    EXCLUDE,
+    PLUGIN,
+    BACKEND,
+    DEVICE,
+    WARP_SIZE,
+    ROWS,
+    SEED,
+    TIMEOUT,
+    UNGUARDED,
+    FIRST_AXIS
+};
+enum { SORTS_GROUP = 1, BACKEND_GROUP, AXES_GROUP, INPUT_GROUP };
 enum { LONGEST_TIMEOUT = 1000000 };
+
+/* Each is offered to a command that takes any member of its set. */
+static const struct {
+    uint32_t takers;
+    struct argp_option option;
+} fixed_options[] = {
+    {SB_TAKES_SEED,
+     {"seed", SEED, "N", 0, "The same seed gives the same keys on every machine (default 1)", 0}},
+    {SB_TAKES_TIMEOUT, {"timeout", TIMEOUT, "SECONDS", 0, "The limit for one case; 0 for none", 0}},
+    {SB_TAKES_UNGUARDED,
+     {"unguarded", UNGUARDED, 0, 0, "Exact, unpoisoned buffers, for compute-sanitizer to watch",
+      0}},
+    {SB_TAKES_PLUGINS, {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0}},
+    {SB_TAKES_PLUGINS, {"device", DEVICE, "N", 0, "Which GPU, from 0", 0}},
+
+    {SB_TAKES_SORTS, {0, 0, 0, 0, "Sorts:", SORTS_GROUP}},
+    {SB_TAKES_SORTS,
+     {"algo", ALGO, "NAMES", 0, "Names from `sortbench list algos`, globs such as 'cub-*', or all",
+      0}},
+    {SB_TAKES_SORTS, {"exclude", EXCLUDE, "NAMES", 0, "Leave these sorts out", 0}},
+    {SB_TAKES_SORTS, {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0}},
+
+    {SB_TAKES_BACKEND, {0, 0, 0, 0, "Where they run:", BACKEND_GROUP}},
+    {SB_TAKES_BACKEND,
+     {"backend", BACKEND, "NAME", 0, "auto (default: the GPU, else the emulator), cuda, hip or emu",
+      0}},
+    {SB_TAKES_BACKEND, {"device", DEVICE, "N", 0, "Which GPU, from 0", 0}},
+    {SB_TAKES_BACKEND,
+     {"warp-size", WARP_SIZE, "32|64", 0, "Lanes in the emulator's warps; implies --backend emu",
+      0}},
+
+    {SB_TAKES_AXES, {0, 0, 0, 0, "The problem:", AXES_GROUP}},
+    {SB_TAKES_LISTS,
+     {0, 0, 0, 0,
+      "Problems (each takes a comma-separated list; those of names also take all; a size, a length "
+      "or a K "
+      "may be a range: A..B:pow2, A..B:+STEP, or A..B for both ends and each 2^k-1, 2^k, 2^k+1 and "
+      "3*2^k between):",
+      AXES_GROUP}},
+    {SB_TAKES_FILTER,
+     {0, 0, 0, 0,
+      "Keep only the matching records (each takes a comma-separated list of values, globs and "
+      "ranges; without the option, every value is kept):",
+      AXES_GROUP}},
+    {SB_TAKES_FILTER, {"exclude", EXCLUDE, "NAMES", 0, "Leave these sorts out", 0}},
+    {SB_TAKES_ROWS, {"rows", ROWS, "R", 0, "In place of --n: this many rows or segments", 0}},
+};
+enum { FIXED_COUNT = sizeof fixed_options / sizeof *fixed_options };
+
+typedef struct parsing {
+    const sb_usage *usage;
+    void *own_input;
+    sb_options *options;
+} parsing;
 
 bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
                   uint32_t *set, sb_error *error) {
@@ -34,120 +102,162 @@ error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error
     return 0;
 }
 
-static const struct argp_option seed_options[] = {
-    {"seed", SEED, "N", 0, "The same seed gives the same keys on every machine (default 1)", 0},
-    {0},
-};
-
-static error_t parse_seed(int key, char *text, struct argp_state *state) {
-    uint64_t *seed = state->input;
-    sb_error error;
-    if (key == ARGP_KEY_INIT)
-        *seed = SB_DEFAULT_SEED;
-    if (key != SEED)
-        return ARGP_ERR_UNKNOWN;
-    return sb_accept_option(state, sb_parse_number("--seed", text, 0, UINT64_MAX, seed, &error),
-                            &error);
-}
-
-const struct argp sb_seed_argp = {.options = seed_options, .parser = parse_seed};
-
-static const struct argp_option timeout_options[] = {
-    {"timeout", TIMEOUT, "SECONDS", 0, "The limit for one case; 0 for none", 0},
-    {0},
-};
-
-static error_t parse_timeout(int key, char *text, struct argp_state *state) {
-    if (key != TIMEOUT)
-        return ARGP_ERR_UNKNOWN;
-    char *end = NULL;
-    const double seconds = strtod(text, &end);
-    if (end == text || *end || !(seconds >= 0 && seconds <= LONGEST_TIMEOUT))
-        argp_failure(state, SB_EXIT_USAGE, 0, "--timeout '%s': expected seconds, from 0 to %d",
-                     text, LONGEST_TIMEOUT);
-    *(double *)state->input = seconds;
-    return 0;
-}
-
-const struct argp sb_timeout_argp = {.options = timeout_options, .parser = parse_timeout};
-
-static const struct argp_option backend_options[] = {
-    {"backend", BACKEND, "NAME", 0, "auto (default: the GPU, else the emulator), cuda, hip or emu",
-     0},
-    {"device", DEVICE, "N", 0, "Which GPU, from 0", 0},
-    {"warp-size", WARP_SIZE, "32|64", 0, "Lanes in the emulator's warps; implies --backend emu", 0},
-    {0},
-};
-
-static bool settle_backend(sb_device_choice *choice, sb_error *error) {
-    if (choice->warp_size && choice->backend == SB_BACKEND_AUTO)
-        choice->backend = SB_BACKEND_EMU;
-    if (choice->warp_size && choice->backend != SB_BACKEND_EMU)
-        return SB_FAIL(error, SB_EXIT_USAGE, "--warp-size is for --backend emu only");
+/* An option that is given again adds to its list. */
+static bool join(const char **list, const char *text) {
+    *list = *list ? sb_intern_format("%s,%s", *list, text) : text;
     return true;
 }
 
-static error_t parse_backend(int key, char *text, struct argp_state *state) {
+static bool add_to_axis(const parsing *p, sb_axis axis, const char *text, sb_error *error) {
+    if (p->usage->takes & SB_TAKES_FILTER)
+        return join(&p->options->filter.on[axis], text);
+    return sb_choose(&p->options->axes, axis, text, error);
+}
+
+static bool parse_timeout(const char *text, double *seconds, sb_error *error) {
+    char *end = NULL;
+    *seconds = strtod(text, &end);
+    return (end != text && !*end && *seconds >= 0 && *seconds <= LONGEST_TIMEOUT) ||
+           SB_FAIL(error, SB_EXIT_USAGE, "--timeout '%s': expected seconds, from 0 to %d", text,
+                   LONGEST_TIMEOUT);
+}
+
+static bool parse_device(int key, const char *text, sb_device_choice *choice, sb_error *error) {
     static const char *const backends[] = {"auto", "cuda", "hip", "emu"};
     static const char *const warp_sizes[] = {"32", "64"};
-    sb_device_choice *choice = state->input;
-    sb_error error;
     size_t index = 0;
     uint64_t number = 0;
-    bool ok = true;
-    switch (key) {
-    case BACKEND:
-        ok = sb_find_name("backend", text, backends, SB_BACKEND_EMU + 1, &index, &error);
+    bool ok = false;
+    if (key == BACKEND) {
+        ok = sb_find_name("backend", text, backends, SB_BACKEND_EMU + 1, &index, error);
         choice->backend = (sb_backend)index;
-        break;
-    case DEVICE:
-        ok = sb_parse_number("--device", text, 0, INT_MAX, &number, &error);
+    } else if (key == DEVICE) {
+        ok = sb_parse_number("--device", text, 0, INT_MAX, &number, error);
         choice->index = (int)number;
-        break;
-    case WARP_SIZE:
-        ok = sb_find_name("warp size", text, warp_sizes, 2, &index, &error);
+    } else {
+        ok = sb_find_name("warp size", text, warp_sizes, 2, &index, error);
         choice->warp_size = index ? 64 : 32;
-        break;
-    case ARGP_KEY_END:
-        ok = settle_backend(choice, &error);
-        break;
+    }
+    return ok;
+}
+
+static bool parse_value(const parsing *p, int key, const char *text, sb_error *error) {
+    sb_options *o = p->options;
+    const bool filters = p->usage->takes & SB_TAKES_FILTER;
+    switch (key) {
+    case ALGO:
+        return join(&o->setup.algos, text);
+    case EXCLUDE:
+        return join(filters ? &o->filter.exclude : &o->setup.exclude, text);
+    case PLUGIN:
+        if (o->setup.plugin_count == SB_MAX_PLUGINS)
+            return SB_FAIL(error, SB_EXIT_USAGE, "at most %d plug-ins can be loaded",
+                           SB_MAX_PLUGINS);
+        o->plugins[o->setup.plugin_count++] = text;
+        return true;
+    case BACKEND:
+    case DEVICE:
+    case WARP_SIZE:
+        return parse_device(key, text, &o->setup.device, error);
+    case ROWS:
+        return filters ? join(&o->filter.rows, text) : sb_parse_sizes(text, &o->axes.rows, error);
+    case SEED:
+        return sb_parse_number("--seed", text, 0, UINT64_MAX, &o->setup.seed, error);
+    case TIMEOUT:
+        return parse_timeout(text, &o->setup.timeout, error);
+    case UNGUARDED:
+        o->setup.unguarded = true;
+        return true;
     default:
+        return add_to_axis(p, (sb_axis)(key - FIRST_AXIS), text ? text : "true", error);
+    }
+}
+
+static bool has_one_value_each(const sb_choices *axes) {
+    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++)
+        if (sb_choice_count(axes, axis) > 1)
+            return false;
+    return axes->rows.count <= 1;
+}
+
+static bool finish(sb_options *o, sb_error *error) {
+    sb_device_choice *device = &o->setup.device;
+    if (device->warp_size && device->backend == SB_BACKEND_AUTO)
+        device->backend = SB_BACKEND_EMU;
+    if (device->warp_size && device->backend != SB_BACKEND_EMU)
+        return SB_FAIL(error, SB_EXIT_USAGE, "--warp-size is for --backend emu only");
+    if (o->axes.rows.count > 0 && o->axes.sizes.count > 0)
+        return SB_FAIL(error, SB_EXIT_USAGE, "give either --rows or --n, not both");
+    return true;
+}
+
+/* The command's own parser is a child of this one, and so is that of the input. */
+static error_t parse(int key, char *text, struct argp_state *state) {
+    const parsing *p = state->input;
+    sb_error error;
+    bool ok = true;
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = p->own_input;
+        if (p->usage->takes & SB_TAKES_INPUT)
+            state->child_inputs[1] = &p->options->source;
+    } else if (key == ARGP_KEY_END) {
+        ok = finish(p->options, &error);
+    } else if (key == ARGP_KEY_ARGS && p->usage->takes & SB_TAKES_RECORDS) {
+        p->options->paths = state->argv + state->next;
+        p->options->path_count = (size_t)(state->argc - state->next);
+    } else if (key == ARGP_KEY_NO_ARGS && p->usage->takes & SB_TAKES_RECORDS) {
+        argp_error(state, "name a file of records");
+    } else if (key >= ALGO && key < FIRST_AXIS + SB_AXIS_COUNT) {
+        ok = parse_value(p, key, text, &error);
+        if (ok && p->usage->takes & SB_TAKES_AXES && !has_one_value_each(&p->options->axes))
+            ok = SB_FAIL(&error, SB_EXIT_USAGE, "'%s': this command takes one value an option",
+                         text);
+    } else {
         return ARGP_ERR_UNKNOWN;
     }
     return sb_accept_option(state, ok, &error);
 }
 
-const struct argp sb_backend_argp = {.options = backend_options, .parser = parse_backend};
+void sb_parse_command(const sb_usage *usage, int argc, char **argv, void *own_input,
+                      sb_options *options) {
+    struct argp_option offered[FIXED_COUNT + SB_AXIS_COUNT + 1] = {0}, *next = offered;
+    for (size_t i = 0; i < FIXED_COUNT; i++)
+        if (usage->takes & fixed_options[i].takers)
+            *next++ = fixed_options[i].option;
+    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++) {
+        const sb_axis_row *row = &sb_axis_table[axis];
+        const uint32_t takers =
+            SB_TAKES_FILTER | (row->rank < SB_BY_SORT ? SB_TAKES_AXES | SB_TAKES_LISTS : 0);
+        if (usage->takes & takers && !(usage->without & SB_BIT(axis)))
+            *next++ = (struct argp_option){
+                row->option, FIRST_AXIS + (int)axis, row->argument, 0, row->help, 0};
+    }
 
-static const struct argp_option algo_options[] = {
-    {"algo", ALGO, "NAME", 0, "A name from `sortbench list algos`, or a glob (cub-*)", 0},
-    {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0},
-    {0},
-};
-
-static bool add_algos(sb_algo_options *algos, const char *text, sb_error *error) {
-    char *joined = NULL;
-    if (asprintf(&joined, "%s%s%s", algos->list ? algos->list : "", algos->list ? "," : "", text) <
-        0)
-        return SB_OUT_OF_MEMORY(error);
-    free(algos->list);
-    algos->list = joined;
-    return true;
+    /* argp would print a child's help text after its parent's, so the parent takes it over. */
+    const struct argp own = {.options = usage->own->options, .parser = usage->own->parser};
+    struct argp_child children[3] = {{.argp = &own}};
+    if (usage->takes & SB_TAKES_INPUT)
+        children[1] = (struct argp_child){&sb_file_argp, 0, "Keys from a file:", INPUT_GROUP};
+    const struct argp all = {
+        .options = offered,
+        .parser = parse,
+        .args_doc = usage->takes & SB_TAKES_RECORDS ? "FILE..." : usage->own->args_doc,
+        .doc = usage->own->doc,
+        .children = children,
+    };
+    options->setup.plugins = options->plugins;
+    options->setup.seed = SB_DEFAULT_SEED;
+    sb_parse_arguments(&all, argc, argv, &(parsing){usage, own_input, options});
 }
 
-static bool add_plugin(sb_algo_options *algos, const char *path, sb_error *error) {
-    if (algos->plugin_count == SB_MAX_PLUGINS)
-        return SB_FAIL(error, SB_EXIT_USAGE, "at most %d plug-ins can be loaded", SB_MAX_PLUGINS);
-    algos->plugins[algos->plugin_count++] = path;
-    return true;
+bool sb_check_named_outputs(const sb_options *options, const char *first, const char *second,
+                            sb_error *error) {
+    const sb_choice_list *segments = &options->axes.on[SB_AXIS_SEGMENTS];
+    for (size_t i = 0; i < segments->count; i++)
+        if (!sb_check_outputs(first, second, &segments->items[i].axes.segments.path, 1, error))
+            return false;
+    return sb_check_outputs(first, second, &options->source.path, 1, error) &&
+           sb_check_outputs(first, second, options->plugins, options->setup.plugin_count, error) &&
+           sb_check_outputs(first, second, (const char *const *)options->paths, options->path_count,
+                            error);
 }
-
-static error_t parse_algo(int key, char *text, struct argp_state *state) {
-    if (key != ALGO && key != PLUGIN)
-        return ARGP_ERR_UNKNOWN;
-    sb_error error;
-    const bool ok = (key == ALGO ? add_algos : add_plugin)(state->input, text, &error);
-    return sb_accept_option(state, ok, &error);
-}
-
-const struct argp sb_algo_argp = {.options = algo_options, .parser = parse_algo};

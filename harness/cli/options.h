@@ -1,46 +1,62 @@
-/* The option groups that commands share. Each is an argp child: at ARGP_KEY_INIT, a command points
- * state->child_inputs[i] at a zeroed struct of the type named here. Bad usage exits with 2. */
+/* The options that commands share. A command says which of them it takes, and gets their values in
+ * one struct. Those of the axes come from the table of axes. Bad usage exits with 2. */
 #ifndef SB_HARNESS_CLI_OPTIONS_H
 #define SB_HARNESS_CLI_OPTIONS_H
 
-#include "datasets/axis_lists.h"
-#include "harness/device/device.h"
+#include "harness/case/choices.h"
+#include "harness/records/filter.h"
 
 #include <argp.h>
 
-/* Free the lists with sb_free_axis_lists. */
-typedef struct sb_axis_options {
-    bool single; /* set by a command that takes one value an axis, to refuse lists */
-    sb_axis_lists lists;
-} sb_axis_options;
+enum {
+    SB_TAKES_AXES = 1 << 0,  /* one value each, into `axes` */
+    SB_TAKES_LISTS = 1 << 1, /* the axes with lists, likewise */
+    SB_TAKES_FILTER =
+        1 << 2, /* the axes, --algo, --exclude, --backend and --warp-size, into `filter` */
+    SB_TAKES_ROWS = 1 << 3,    /* --rows, beside one of those three */
+    SB_TAKES_RECORDS = 1 << 4, /* FILE..., into `paths` */
+    SB_TAKES_SORTS = 1 << 5,   /* --algo, --exclude and --plugin */
+    SB_TAKES_BACKEND = 1 << 6, /* --backend, --warp-size and --device */
+    SB_TAKES_PLUGINS = 1 << 7, /* only --plugin and --device */
+    SB_TAKES_INPUT = 1 << 8,   /* --input and the options that say how to read it, into `source` */
+    SB_TAKES_SEED = 1 << 9,
+    SB_TAKES_TIMEOUT = 1 << 10,
+    SB_TAKES_UNGUARDED = 1 << 11,
 
-/* These may all share one sb_axis_options. */
-extern const struct argp sb_generator_argp; /* --dist, --n */
-extern const struct argp sb_key_argp;       /* --key */
-extern const struct argp sb_value_argp;     /* --value */
-extern const struct argp sb_order_argp;     /* --order, --bits, --float-order */
-extern const struct argp sb_segments_argp;  /* --segments */
-extern const struct argp sb_axes_argp;      /* all five, under one heading */
+    SB_TAKES_SWEEP = SB_TAKES_LISTS | SB_TAKES_ROWS | SB_TAKES_SORTS | SB_TAKES_BACKEND |
+                     SB_TAKES_INPUT | SB_TAKES_SEED | SB_TAKES_TIMEOUT | SB_TAKES_UNGUARDED,
+};
 
-/* --seed, into a uint64_t, which it first sets to SB_DEFAULT_SEED. */
-extern const struct argp sb_seed_argp;
+/* The shared headings in a command's help are numbered below this. */
+enum { SB_OWN_GROUP = 5 };
 
-/* --timeout, into a double of seconds that the command has set to its default; 0 is no limit. */
-extern const struct argp sb_timeout_argp;
-
-/* --backend, --device and --warp-size, into an sb_device_choice. */
-extern const struct argp sb_backend_argp;
+typedef struct sb_usage {
+    const struct argp *own; /* the command's own options and help; its parser may be null */
+    uint32_t takes;
+    uint32_t without; /* the axes that it does not take, as a set of SB_BIT(axis) */
+} sb_usage;
 
 enum { SB_MAX_PLUGINS = 256 };
 
-typedef struct sb_algo_options {
-    char *list; /* owned; every --algo, joined by commas; null without one */
-    const char *plugins[SB_MAX_PLUGINS];
-    size_t plugin_count;
-} sb_algo_options;
+/* Starts zeroed, but for the command's default timeout. Free it with sb_free_choices(&axes). */
+typedef struct sb_options {
+    sb_setup setup;
+    sb_choices axes;
+    sb_key_source source;
+    sb_filter filter;
+    char *const *paths;
+    size_t path_count;
+    const char *plugins[SB_MAX_PLUGINS]; /* behind setup.plugins */
+} sb_options;
 
-/* --algo and --plugin. */
-extern const struct argp sb_algo_argp;
+/* Returns only if the arguments are sound. The command's parser gets `own_input`, and may read
+ * `options` at ARGP_KEY_END. */
+void sb_parse_command(const sb_usage *usage, int argc, char **argv, void *own_input,
+                      sb_options *options);
+
+/* sb_check_outputs(), against every input file that the options name. */
+bool sb_check_named_outputs(const sb_options *options, const char *first, const char *second,
+                            sb_error *error);
 
 /* Adds to a set of `names` those in a comma-separated list. `what` is as for sb_find_name(). */
 bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
@@ -51,5 +67,7 @@ void sb_parse_arguments(const struct argp *argp, int argc, char **argv, void *in
 
 /* For a parser: prints `error` as bad usage and exits, unless `ok`. Returns 0. */
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error);
+
+#include "harness/cli/old_options.h"
 
 #endif

@@ -19,7 +19,6 @@ typedef struct sb_trial_options {
 
 /* An argp child that fills every field. Its headings are numbered below SB_OWN_GROUP. */
 extern const struct argp sb_trial_argp;
-enum { SB_OWN_GROUP = 5 };
 
 /* It borrows from the options. */
 sb_setup sb_trial_setup(const sb_trial_options *options);

@@ -10,7 +10,6 @@
 
 #include "harness/case/case.h"
 #include "harness/device/device.h"
-#include "harness/execute/timing.h"
 #include "harness/operation/oracle.h"
 #include "harness/operation/verdict.h"
 

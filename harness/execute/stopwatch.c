@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-const char *const sb_timing_names[SB_TIMING_COUNT] = {"cold", "warm", "graph", "wall", "none"};
-
 /* One expiry may mean only that the host was descheduled. */
 enum { EXPIRIES_TO_GIVE_UP = 2 };
 

@@ -2,9 +2,9 @@
 #ifndef SB_HARNESS_EXECUTE_STOPWATCH_H
 #define SB_HARNESS_EXECUTE_STOPWATCH_H
 
+#include "harness/case/case.h"
 #include "harness/device/runtime.h"
 #include "harness/execute/series.h"
-#include "harness/execute/timing.h"
 
 /* Start one with {.device = device}. It takes what it needs when it first needs it. */
 typedef struct sb_stopwatch {

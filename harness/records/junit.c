@@ -1,7 +1,7 @@
 #include "harness/records/junit.h"
 
 #include "base/output_file.h"
-#include "harness/records/markup.h"
+#include "harness/records/record.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +33,17 @@ sb_junit *sb_junit_open(const char *path, const char *suite, sb_error *error) {
     return NULL;
 }
 
+void sb_print_markup_text(FILE *stream, const char *text) {
+    json_t *utf8 = sb_json_text(text);
+    for (const char *c = utf8 ? json_string_value(utf8) : "?"; *c; c++) {
+        if (strchr("<>&\"'\t\n", *c))
+            fprintf(stream, "&#%d;", *c);
+        else
+            fputc((unsigned char)*c < ' ' ? '?' : *c, stream);
+    }
+    json_decref(utf8);
+}
+
 static void print_attribute(FILE *stream, const char *name, const char *value) {
     fprintf(stream, " %s=\"", name);
     sb_print_markup_text(stream, value);
@@ -58,7 +69,7 @@ void sb_junit_add(sb_junit *junit, const sb_junit_test *test) {
     fputs("    <testcase", junit->tests);
     print_attribute(junit->tests, "classname", test->group);
     print_attribute(junit->tests, "name", test->name);
-    fprintf(junit->tests, " time=\"%.6f\">", test->seconds);
+    fprintf(junit->tests, " time=\"%.3f\">", test->seconds);
     if (test->message || test->outcome != SB_JUNIT_PASSED)
         print_outcome(junit->tests, test->outcome, test->message ? test->message : "");
     fputs("</testcase>\n", junit->tests);
@@ -68,7 +79,7 @@ static void print_report(const sb_junit *junit, FILE *stream) {
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", stream);
     print_attribute(stream, "name", junit->suite);
     fprintf(stream,
-            " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.6f\">\n",
+            " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
             junit->total, junit->outcomes[SB_JUNIT_FAILED], junit->outcomes[SB_JUNIT_ERROR],
             junit->outcomes[SB_JUNIT_SKIPPED], junit->seconds);
     fwrite(junit->tests_text, 1, junit->tests_length, stream);

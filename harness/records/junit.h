@@ -4,6 +4,12 @@
 
 #include "base/error.h"
 
+#include <stdio.h>
+
+/* Writes `text` so that it stays text in XML or HTML, between tags or as a quoted attribute. What
+ * XML cannot hold becomes a question mark. */
+void sb_print_markup_text(FILE *stream, const char *text);
+
 typedef enum sb_junit_outcome {
     SB_JUNIT_PASSED,
     SB_JUNIT_FAILED,
@@ -16,7 +22,7 @@ typedef struct sb_junit_test {
     const char *name;
     sb_junit_outcome outcome;
     const char *message; /* optional, and may have many lines; the first is the headline */
-    double seconds;
+    double seconds;      /* written with three decimals, the most that JUnit's schema allows */
 } sb_junit_test;
 
 typedef struct sb_junit sb_junit;

@@ -11,9 +11,12 @@ typedef struct sb_interval {
 /* Sorts `values` and returns their median; 0 if there are none. */
 double sb_median(double *values, size_t count);
 
+enum { SB_FEWEST_FOR_INTERVAL = 6 };
+
 /* Sorts `values` and returns their median between two of them that hold the true median with 95%
- * confidence or more, whatever the distribution and however many values tie. Fewer than six
- * values cannot reach 95%, and give their whole range. */
+ * confidence or more, whatever the distribution and however many values tie. Fewer than
+ * SB_FEWEST_FOR_INTERVAL values cannot reach 95%. They give their whole range, which must not be
+ * called a 95% interval: that of three values holds the median only 75% of the time. */
 sb_interval sb_median_interval(double *values, size_t count);
 
 /* The standard error of the median of three or more sorted values, from the spacing of those

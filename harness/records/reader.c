@@ -1,36 +1,32 @@
 #include "harness/records/reader.h"
 
 #include "base/paths.h"
-#include "harness/records/decode.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* Makes room for one more item, doubling whenever the count reaches a power of two. */
 static void *make_room(void *items, size_t count, size_t size) {
     return count & (count - 1) ? items : reallocarray(items, count ? 2 * count : 1, size);
 }
 
-static bool add_run(sb_records *records, const json_t *object, sb_error *error) {
+bool sb_records_add_run(sb_records *records, const sb_run_record *run, sb_error *error) {
     const sb_run_record **runs = make_room(records->runs, records->run_count, sizeof(void *));
     if (!runs)
         return SB_OUT_OF_MEMORY(error);
     records->runs = runs;
-    sb_run_record *run = sb_store_allocate(records->store, sizeof *run);
-    if (!run)
+    sb_run_record *copy = malloc(sizeof *copy);
+    if (!copy)
         return SB_OUT_OF_MEMORY(error);
-    if (!sb_decode_run(object, records->store, run, error))
-        return false;
-    runs[records->run_count++] = run;
+    *copy = *run;
+    runs[records->run_count++] = copy;
     return true;
 }
 
-static bool add_case(sb_records *records, const json_t *object, sb_error *error) {
-    sb_case_record record = {.run = records->runs[records->run_count - 1]};
-    if (!sb_decode_case(object, records->store, &record, error))
-        return false;
+bool sb_records_add_case(sb_records *records, sb_case_record record, sb_error *error) {
     sb_case_record *cases = make_room(records->cases, records->case_count, sizeof record);
     if (!cases)
         return SB_OUT_OF_MEMORY(error);
+    record.run = records->runs[records->run_count - 1];
     records->cases = cases;
     cases[records->case_count++] = record;
     return true;
@@ -38,13 +34,18 @@ static bool add_case(sb_records *records, const json_t *object, sb_error *error)
 
 static bool add_record(sb_records *records, const json_t *object, bool in_run, sb_error *error) {
     const char *type = json_string_value(json_object_get(object, "type"));
+    sb_run_record run = {0};
     if (type && strcmp(type, "run") == 0)
-        return add_run(records, object, error);
+        return sb_decode_run(object, &run, error) && sb_records_add_run(records, &run, error);
     if (!type || strcmp(type, "case") != 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "not a record: \"type\" must be \"run\" or \"case\"");
     if (!in_run)
         return SB_FAIL(error, SB_EXIT_USAGE, "a case comes before any run line");
-    return add_case(records, object, error);
+    sb_case_record record = {0};
+    if (sb_decode_case(object, &record, error) && sb_records_add_case(records, record, error))
+        return true;
+    free((void *)record.samples_ns);
+    return false;
 }
 
 typedef struct source {
@@ -55,13 +56,22 @@ typedef struct source {
 
 static bool read_line(sb_records *records, const source *from, const char *line, size_t length,
                       sb_error *error) {
+    const size_t mark = sb_byte_order_mark(line, length); /* on any line, since `cat` merges */
+    line += mark;
+    length -= mark;
     if (strspn(line, " \t\r\n") == length)
         return true;
+    if (strncmp(line, "\xff\xfe", 2) == 0 || strncmp(line, "\xfe\xff", 2) == 0)
+        return SB_FAIL(error, SB_EXIT_USAGE,
+                       "%s:%zu: it has the byte-order mark of UTF-16, and records are UTF-8; "
+                       "convert it with `iconv -f UTF-16 -t UTF-8`",
+                       from->name, from->line_number);
     json_error_t syntax;
     json_t *object = json_loadb(line, length, JSON_DECODE_INT_AS_REAL, &syntax);
     if (!object && line[0] == '{' && line[length - 1] != '\n') {
         fprintf(stderr, "sortbench: %s:%zu: the last line is cut off; the rest was read\n",
                 from->name, from->line_number);
+        records->cut_off = true;
         return true;
     }
     sb_error cause;
@@ -96,7 +106,7 @@ static int compare_cases(const void *left, const void *right) {
     return order ? order : SB_COMPARE(a, b);
 }
 
-static bool sort_cases(sb_records *records, sb_error *error) {
+bool sb_records_sort(sb_records *records, sb_error *error) {
     free(records->sorted);
     records->sorted = calloc(records->case_count + 1, sizeof(void *));
     if (!records->sorted)
@@ -108,8 +118,6 @@ static bool sort_cases(sb_records *records, sb_error *error) {
 }
 
 static bool read_file(sb_records *records, const char *path, sb_error *error) {
-    if (!records->store && !(records->store = sb_store_create()))
-        return SB_OUT_OF_MEMORY(error);
     if (sb_is_standard_stream(path))
         return read_lines(records, stdin, "standard input", error);
     FILE *stream = fopen(path, "re");
@@ -121,14 +129,14 @@ static bool read_file(sb_records *records, const char *path, sb_error *error) {
 }
 
 bool sb_records_read(sb_records *records, const char *path, sb_error *error) {
-    return read_file(records, path, error) && sort_cases(records, error);
+    return read_file(records, path, error) && sb_records_sort(records, error);
 }
 
 bool sb_records_read_all(sb_records *records, char *const *paths, size_t count, sb_error *error) {
     for (size_t i = 0; i < count; i++)
         if (!read_file(records, paths[i], error))
             return false;
-    return sort_cases(records, error);
+    return sb_records_sort(records, error);
 }
 
 sb_repeats sb_repeats_at(const sb_records *records, size_t first) {
@@ -159,14 +167,19 @@ bool sb_records_filter(sb_records *records, bool (*keep)(const sb_case_record *,
     for (size_t i = 0; i < records->case_count; i++)
         if (keep(&records->cases[i], context))
             records->cases[kept++] = records->cases[i];
+        else
+            free((void *)records->cases[i].samples_ns);
     records->case_count = kept;
-    return sort_cases(records, error);
+    return sb_records_sort(records, error);
 }
 
 void sb_records_free(sb_records *records) {
+    for (size_t i = 0; i < records->run_count; i++)
+        free((void *)records->runs[i]);
+    for (size_t i = 0; i < records->case_count; i++)
+        free((void *)records->cases[i].samples_ns);
     free(records->runs);
     free(records->cases);
     free(records->sorted);
-    sb_store_free(records->store);
     *records = (sb_records){0};
 }

@@ -5,14 +5,14 @@
 #include "base/error.h"
 #include "harness/records/record.h"
 
-/* Starts as {0}. Owns all that its records point to. */
+/* Starts as {0}. It owns its records and their samples. */
 typedef struct sb_records {
     const sb_run_record **runs;
     size_t run_count;
     sb_case_record *cases; /* in the order read */
     size_t case_count;
     const sb_case_record **sorted; /* by sb_compare_axes, then in the order read */
-    struct sb_record_store *store;
+    bool cut_off;                  /* a file ended within a line, so a record is lost */
 } sb_records;
 
 /* Records of one case: more than one where runs were repeated and their files merged. */
@@ -27,6 +27,17 @@ typedef struct sb_repeats {
 bool sb_records_read(sb_records *records, const char *path, sb_error *error);
 
 bool sb_records_read_all(sb_records *records, char *const *paths, size_t count, sb_error *error);
+
+/* For records that come from no file. A case belongs to the last run added, and its samples become
+ * the set's to free. Sort the set before anything looks for a case in it. */
+bool sb_records_add_run(sb_records *records, const sb_run_record *run, sb_error *error);
+bool sb_records_add_case(sb_records *records, sb_case_record record, sb_error *error);
+bool sb_records_sort(sb_records *records, sb_error *error);
+
+/* The bytes of the UTF-8 byte-order mark that the text starts with, or 0. */
+static inline size_t sb_byte_order_mark(const char *text, size_t length) {
+    return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
 
 /* A count of 0 if the case is absent. */
 sb_repeats sb_records_find(const sb_records *records, const sb_axes *axes);

@@ -1,14 +1,13 @@
-/* The two kinds of record in format 1. docs/records.md describes them as they appear in a file.
+/* The two kinds of record in format 1, and their JSON, which docs/records.md describes.
  * A record borrows its strings and samples. Optional strings are null when absent. */
 #ifndef SB_HARNESS_RECORDS_RECORD_H
 #define SB_HARNESS_RECORDS_RECORD_H
 
 #include "algos/simt/emulator.h"
-#include "base/numbers.h"
+#include "harness/case/axes.h"
 #include "harness/records/median.h"
 
-#include <sortbench/algo.h>
-#include <string.h>
+#include <jansson.h>
 
 enum { SB_RECORD_FORMAT = 1 };
 
@@ -26,22 +25,6 @@ typedef struct sb_run_record {
     const char *date; /* ISO 8601, UTC */
     uint64_t seed;
 } sb_run_record;
-
-/* What tells one case from another, spelled as on the command line, with plain integers. */
-typedef struct sb_axes {
-    const char *algo;
-    const char *backend; /* cuda, hip, emu or cpu */
-    const char *key;
-    const char *value;
-    const char *dist;
-    const char *order;
-    const char *segments;
-    const char *timing;
-    const char *bits;        /* "B:E"; optional */
-    const char *float_order; /* the one that the user named; optional */
-    uint64_t n;
-    uint64_t warp_size; /* on emu; otherwise 0 */
-} sb_axes;
 
 typedef enum sb_case_status {
     SB_CASE_OK,
@@ -65,12 +48,16 @@ typedef struct sb_case_record {
     bool counted;                /* `counts` is valid */
     const char *detail;          /* for any status but ok */
     const char *own_float_order; /* what float keys were held to, if the user named no order */
+    const char *calls;           /* the sort to which this one only hands the case; optional */
+    const char *fingerprint;     /* of the plug-in and the input files, if there are any */
+    bool lacks_memory;           /* why it was skipped */
+    bool has_noise;              /* it has samples enough for a 95% interval */
     uint64_t scratch_bytes;
     sb_emu_counts counts;
     sb_interval time_ns;      /* the samples' median; all zero for a case with no times */
     const double *samples_ns; /* in the order taken */
     size_t sample_count;
-    double error_ns;  /* of the median; set by the reader where there are three samples or more */
+    double error_ns;  /* of the median, where there are three samples or more */
     double jitter_ns; /* the samples' standard deviation; likewise */
 } sb_case_record;
 
@@ -89,34 +76,34 @@ static inline bool sb_case_is_timed(const sb_case_record *record) {
     return record->status == SB_CASE_OK && record->time_ns.middle > 0;
 }
 
-static inline bool sb_ran_on_host(const sb_axes *axes) {
-    return strcmp(axes->backend, "cpu") == 0;
-}
-
-/* Numbers within names compare by value, so that rows:8 precedes rows:128. Null is empty. */
-int sb_compare_names(const char *a, const char *b);
-
-/* Orders by every axis but n, algo, backend and warp size: cases that tie belong in one plot. */
-int sb_compare_workloads(const sb_axes *a, const sb_axes *b);
-
-/* Orders by workload, then n, then algorithm; 0 only for the same case. */
-int sb_compare_axes(const sb_axes *a, const sb_axes *b);
-
-typedef struct sb_label {
-    char text[512];
-} sb_label;
-
-/* Appends what fits. Control characters become ?, so that a label is always one plain line. */
-__attribute__((format(printf, 2, 3))) void sb_extend_label(sb_label *label, const char *format,
-                                                           ...);
-
-/* "f32/u32 specials desc rows:32 warm", leaving out the axes that have their default. */
-sb_label sb_workload_label(const sb_axes *axes);
-
-/* "radix f32/u32 specials n=33", and the backend unless it is cuda or cpu. */
-sb_label sb_case_label(const sb_axes *axes);
+/* Sets the median and its interval, the error and the jitter from the record's samples. */
+bool sb_describe_samples(sb_case_record *record, sb_error *error);
 
 /* "radix: wrong at f32/u32 specials n=2^20". */
 sb_label sb_trouble_label(const sb_axes *axes, sb_case_status status);
+
+/* The plain fields, apart from the axes. Each list ends with a null name. */
+extern const sb_field sb_run_fields[];     /* of an sb_run_record */
+extern const sb_field sb_outcome_fields[]; /* of an sb_case_record */
+extern const sb_field sb_count_fields[];   /* of an sb_emu_counts */
+
+/* A JSON string. If `text` is not UTF-8, as a file's name need not be, its high bytes become ?.
+ * This and the other encoders return null, or false, when memory runs out. */
+json_t *sb_json_text(const char *text);
+
+/* Returns `object`, or frees it and returns null. */
+json_t *sb_json_keep_if(bool ok, json_t *object);
+
+/* These add to `object` the fields that are present. */
+bool sb_encode_fields(json_t *object, const sb_field *fields, const void *record);
+bool sb_encode_axes(json_t *object, const sb_axes *axes);
+
+json_t *sb_encode_run(const sb_run_record *run);
+json_t *sb_encode_case(const sb_case_record *record);
+
+/* These fill a zeroed record, or fail with the field that is wrong. Its strings are interned. The
+ * caller frees a case's samples, whether or not it succeeds. */
+bool sb_decode_run(const json_t *object, sb_run_record *run, sb_error *error);
+bool sb_decode_case(const json_t *object, sb_case_record *record, sb_error *error);
 
 #endif

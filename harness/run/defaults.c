@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool fill(sb_axis_lists *lists, sb_axis axis, const char *text, sb_error *error) {
+static bool fill(sb_axis_lists *lists, sb_list axis, const char *text, sb_error *error) {
     return sb_axis_length(lists, axis) > 0 || sb_add_to_axis(lists, axis, text, error);
 }
 
@@ -18,7 +18,7 @@ static bool fill_size_from_offsets(sb_axis_lists *lists, sb_error *error) {
     const uint64_t count = offsets.keys.count;
     const uint64_t end = count ? sb_load_bits(offsets.keys.data, sizeof(int64_t), count - 1) : 0;
     sb_free_keys(&offsets.keys);
-    return fill(lists, SB_AXIS_SIZE, sb_format("%" PRIu64, end).text, error);
+    return fill(lists, SB_LIST_SIZE, sb_format("%" PRIu64, end).text, error);
 }
 
 static bool fill_from_file(sb_axis_lists *lists, const sb_key_file *file, sb_error *error) {
@@ -30,18 +30,18 @@ static bool fill_from_file(sb_axis_lists *lists, const sb_key_file *file, sb_err
     }
     while (file->has_rows && lists->segments_count > 0)
         free(lists->segments[--lists->segments_count].name);
-    return fill(lists, SB_AXIS_KEY, sb_key_name(file->keys.type), error) &&
+    return fill(lists, SB_LIST_KEY, sb_key_name(file->keys.type), error) &&
            (!file->has_rows ||
-            fill(lists, SB_AXIS_SEGMENTS, sb_format("rows:%" PRIu64, rows.length).text, error));
+            fill(lists, SB_LIST_SEGMENTS, sb_format("rows:%" PRIu64, rows.length).text, error));
 }
 
 bool sb_fill_default_axes(const sb_request *request, sb_error *error) {
     sb_axis_lists *lists = request->lists;
-    if (!fill(lists, SB_AXIS_VALUE, "none,u32", error))
+    if (!fill(lists, SB_LIST_VALUE, "none,u32", error))
         return false;
     if (request->given.count > 0)
         return fill_from_file(lists, &request->given.files[0], error);
-    return fill(lists, SB_AXIS_KEY, lists->bits_count ? "u32" : "u32,f32", error) &&
-           fill(lists, SB_AXIS_DISTRIBUTION, "uniform,duplicates,specials", error) &&
-           fill_size_from_offsets(lists, error) && fill(lists, SB_AXIS_SIZE, "1..2^24", error);
+    return fill(lists, SB_LIST_KEY, lists->bits_count ? "u32" : "u32,f32", error) &&
+           fill(lists, SB_LIST_DISTRIBUTION, "uniform,duplicates,specials", error) &&
+           fill_size_from_offsets(lists, error) && fill(lists, SB_LIST_SIZE, "1..2^24", error);
 }

@@ -48,6 +48,7 @@ sb_case_record sb_result_record(const sb_plan *plan, const sb_result *result) {
         .counts = result->counts,
         .samples_ns = result->samples_ns,
         .sample_count = result->sample_count,
+        .has_noise = result->sample_count >= SB_FEWEST_FOR_INTERVAL,
     };
     if (sb_key_is_float(axes->key) && !axes->names_float_order && status != SB_CASE_SKIPPED &&
         algo->role != SB_FLOOR)

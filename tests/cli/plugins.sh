@@ -60,5 +60,9 @@ expect_exit 2 sortbench check --algo 'nothing-*'
 expect_text stderr "no algorithm matches 'nothing-*'"
 expect_exit 2 sortbench check --backend emu --algo cub-radix
 expect_text stderr "'cub-radix' "
-expect_exit 0 sortbench --backend emu --algo qsort,cub-radix,cub-merge --n 1
-expect_equal "$(grep -o "^'cub-[a-z]*'" stderr | xargs)" "cub-radix cub-merge"
+
+# A sort that is named and cannot run is an error. A glob means those that can.
+expect_exit 2 sortbench --backend emu --algo qsort,cub-radix,cub-merge --n 1
+expect_equal "$(grep -o "'cub-[a-z]*'" stderr | xargs)" "cub-radix cub-merge"
+expect_exit 0 sortbench --backend emu --algo 'qsort,cub-*' --n 1
+expect_text stderr "'cub-*' "

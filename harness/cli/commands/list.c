@@ -1,60 +1,58 @@
 /* sortbench list: what exists, one a line, name first. */
-#include "harness/catalog/catalog.h"
+#include "algos/refusal.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
-#include "harness/records/record.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
 typedef enum subject { ALGOS, DISTS, DEVICES, SUBJECTS } subject;
 
-typedef struct arguments {
-    size_t subject;
-    sb_algo_options algos;
-    sb_device_choice device;
-} arguments;
-
 static error_t parse(int key, char *text, struct argp_state *state) {
     static const char *const subjects[SUBJECTS] = {"algos", "dists", "devices"};
-    arguments *a = state->input;
     sb_error error;
-    if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = &a->algos;
-        state->child_inputs[1] = &a->device;
-    } else if (key == ARGP_KEY_NO_ARGS) {
+    if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "say what to list: algos, dists or devices");
-    } else if (key == ARGP_KEY_ARG && state->arg_num == 0) {
-        const bool ok = sb_find_name("list", text, subjects, SUBJECTS, &a->subject, &error);
-        return sb_accept_option(state, ok, &error);
-    }
-    return ARGP_ERR_UNKNOWN;
+    if (key != ARGP_KEY_ARG || state->arg_num > 0)
+        return ARGP_ERR_UNKNOWN;
+    const bool ok = sb_find_name("list", text, subjects, SUBJECTS, state->input, &error);
+    return sb_accept_option(state, ok, &error);
 }
 
-static void print_set(const char *label, uint32_t set, int count, const char *(*name)(int)) {
-    const char *separator = "=";
+static void print_set(const char *label, uint32_t set, const char *(*name)(size_t)) {
     printf(" %s", label);
-    for (int member = 0; member < count; member++) {
-        if (set & SB_BIT(member)) {
-            printf("%s%s", separator, name(member));
-            separator = ",";
-        }
-    }
+    for (const char *separator = "="; set; set &= set - 1, separator = ",")
+        printf("%s%s", separator, name((size_t)__builtin_ctz(set)));
 }
 
-static const char *key_name(int key) {
-    return sb_key_name((sb_key)key);
+static const char *op_name(size_t op) {
+    return sb_op_name((sb_op)op);
 }
 
-static const char *value_name(int value) {
-    return sb_value_name((sb_value)value);
-}
-
-static const char *float_order_name(int order) {
-    return sb_float_order_name((sb_float_order)order);
-}
-
-static const char *layout_name(int layout) {
+static const char *layout_name(size_t layout) {
     return (const char *[]){"array", "rows", "segments"}[layout];
+}
+
+static void print_traits(const sb_algo *algo) {
+    const struct {
+        bool holds;
+        const char *word;
+    } traits[] = {
+        {algo->bit_ranges, "bit-ranges"},
+        {algo->row_pitches, "row-pitches"},
+        {algo->device_counts, "device-counts"},
+        {algo->key_output == SB_KEYS_OPTIONAL, "keys-optional"},
+        {algo->key_output == SB_KEYS_NEVER, "indices-only"},
+        {algo->ascending_only, "ascending-only"},
+        {algo->any_nan, "any-nan"},
+        {algo->scratch_bytes, "scratch"},
+        {algo->set_up, "set-up"},
+        {algo->allocates, "allocates"},
+        {algo->synchronises, "synchronises"},
+        {algo->not_native, "not-native"},
+    };
+    for (size_t i = 0; i < sizeof traits / sizeof *traits; i++)
+        if (traits[i].holds)
+            printf(" %s", traits[i].word);
 }
 
 static void print_algo(const sb_algo *algo) {
@@ -63,37 +61,41 @@ static void print_algo(const sb_algo *algo) {
     printf(" max-length=%s", algo->max_length ? sb_size_text(algo->max_length).text : "any");
     if (algo->max_count)
         printf(" max-count=%s", sb_size_text(algo->max_count).text);
-    print_set("layouts", algo->layouts, SB_SEGMENTS + 1, layout_name);
+    print_set("layouts", algo->layouts, layout_name);
     if (algo->keys == SB_ALL_KEYS)
         fputs(" keys=all", stdout);
     else
-        print_set("keys", algo->keys, SB_KEY_COUNT, key_name);
-    print_set("values", algo->values, SB_VALUE_COUNT, value_name);
+        print_set("keys", algo->keys, sb_axis_table[SB_AXIS_KEY].member);
+    print_set("values", algo->values, sb_axis_table[SB_AXIS_VALUE].member);
     if (algo->float_orders)
-        print_set("float-orders", algo->float_orders, SB_FLOAT_ORDER_COUNT, float_order_name);
-    printf("%s%s%s%s%s", algo->bit_ranges ? " bit-ranges" : "",
-           algo->ascending_only ? " ascending-only" : "", algo->scratch_bytes ? " scratch" : "",
-           algo->synchronises ? " synchronises" : "", algo->not_native ? " not-native" : "");
+        print_set("float-orders", algo->float_orders, sb_axis_table[SB_AXIS_FLOAT_ORDER].member);
+    print_set("ops", sb_ops_of(algo), op_name);
+    if (algo->max_k)
+        printf(" max-k=%s", sb_size_text(algo->max_k).text);
+    print_set("buffers", sb_buffers_of(algo), sb_axis_table[SB_AXIS_BUFFERS].member);
+    if (algo->alignment)
+        printf(" alignment=%" PRIu32, algo->alignment);
+    print_traits(algo);
     if (algo->library)
         printf(" (%s)", algo->library);
     putchar('\n');
 }
 
-static bool list_algos(const arguments *a, sb_error *error) {
+static bool list_algos(const sb_setup *setup, sb_error *error) {
     sb_device device;
     sb_catalog catalog = {0};
-    const bool ok = sb_device_open(&a->device, &device, error) &&
-                    sb_catalog_open(&catalog, device.info.target, a->algos.plugins,
-                                    a->algos.plugin_count, error) &&
-                    sb_catalog_select(&catalog, a->algos.list ? a->algos.list : "all", error);
+    const bool ok = sb_device_open(&setup->device, &device, error) &&
+                    sb_list_sorts(&catalog, setup, device.info.target, error);
     for (size_t i = 0; ok && i < catalog.count; i++)
         print_algo(catalog.entries[i].algo);
+    if (ok && catalog.note[0])
+        fprintf(stderr, "%s\n", catalog.note);
     sb_catalog_close(&catalog);
     return ok;
 }
 
-static bool list_dists(const arguments *a, sb_error *error) {
-    (void)a;
+static bool list_dists(const sb_setup *setup, sb_error *error) {
+    (void)setup;
     (void)error;
     for (size_t kind = 0; kind < sb_distribution_count(); kind++) {
         const sb_distribution distribution = sb_distribution_at(kind);
@@ -103,8 +105,8 @@ static bool list_dists(const arguments *a, sb_error *error) {
     return true;
 }
 
-static bool list_devices(const arguments *a, sb_error *error) {
-    (void)a;
+static bool list_devices(const sb_setup *setup, sb_error *error) {
+    (void)setup;
     const int count = sb_gpu_count();
     for (int index = 0; index < count; index++) {
         sb_device gpu;
@@ -125,10 +127,8 @@ static bool list_devices(const arguments *a, sb_error *error) {
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
-    static bool (*const listers[SUBJECTS])(const arguments *, sb_error *) = {list_algos, list_dists,
-                                                                             list_devices};
-    static const struct argp_child children[] = {
-        {&sb_algo_argp, 0, 0, 0}, {&sb_backend_argp, 0, 0, 0}, {0}};
+    static bool (*const listers[SUBJECTS])(const sb_setup *, sb_error *) = {list_algos, list_dists,
+                                                                            list_devices};
     static const struct argp argp = {
         .parser = parse,
         .args_doc = "algos|dists|devices",
@@ -136,13 +136,12 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
                "Examples:\n"
                "  sortbench list algos\n"
                "  sortbench list algos --plugin ./libmine.so --algo mine",
-        .children = children,
     };
-    arguments a = {0};
-    sb_parse_arguments(&argp, argc, argv, &a);
-    const bool ok = listers[a.subject](&a, error);
-    free(a.algos.list);
-    return ok ? SB_EXIT_OK : error->code;
+    size_t chosen = 0;
+    sb_options options = {0};
+    sb_parse_command(&(sb_usage){.own = &argp, .takes = SB_TAKES_SORTS | SB_TAKES_BACKEND}, argc,
+                     argv, &chosen, &options);
+    return listers[chosen](&options.setup, error) ? SB_EXIT_OK : error->code;
 }
 
 const sb_command sb_list_command = {
