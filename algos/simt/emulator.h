@@ -9,6 +9,26 @@
 extern "C" {
 #endif
 
+/* What the sorts are told of the GPU, and so which of their paths they take. */
+typedef struct sb_emu_gpu {
+    int sms;
+    int shared_kib; /* the most for one block; a launch that asks for more fails */
+} sb_emu_gpu;
+
+enum {
+    /* So few that the paths for large inputs begin at sizes that tests can afford. */
+    SB_EMU_DEFAULT_SMS = 1,
+    SB_EMU_MAX_SMS = 1024,
+    SB_EMU_DEFAULT_SHARED_KIB = 99,
+    SB_EMU_MIN_SHARED_KIB = 16,
+    SB_EMU_MAX_SHARED_KIB = 1024,
+};
+
+/* The GPU is one for the whole process. Set it while no sort runs, and before asking a sort for its
+ * scratch size. Returns null, or why the figures were refused. */
+const char *sb_emu_set_gpu(sb_emu_gpu gpu);
+sb_emu_gpu sb_emu_current_gpu(void);
+
 /* For one input and seed these repeat exactly, on any machine. */
 typedef struct sb_emu_counts {
     uint64_t launches;

@@ -2,21 +2,23 @@
 #ifndef SB_ALGOS_SIMT_FIBER_H
 #define SB_ALGOS_SIMT_FIBER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "algos/simt/scheduler.h"
 
-/* A zeroed fiber stands for the host thread's own stack. */
-typedef struct sb_fiber {
-    void *registers[5];
-    void (*entry)(void); /* null once it has started */
-    void *mapping;
-    const void *stack;
-    size_t stack_bytes;
-} sb_fiber;
+enum { SB_MAX_FIBERS = SB_EMU_RESIDENT_BLOCKS * SB_EMU_MAX_THREADS };
 
-/* `entry` starts at the first switch to the fiber, and must never return. */
-bool sb_fiber_create(sb_fiber *fiber, void (*entry)(void));
-void sb_fiber_destroy(sb_fiber *fiber);
-void sb_fiber_switch(sb_fiber *from, sb_fiber *to);
+/* The stacks of a host thread's fibers, in one mapping. Starts zeroed. */
+typedef struct sb_stacks {
+    char *mapping;
+    int count;
+} sb_stacks;
+
+/* Returns null for lack of memory. `entry` starts at the first switch to the fiber, and must never
+ * return. */
+sb_emu_fiber sb_fiber_create(sb_stacks *stacks, void (*entry)(void));
+
+/* A switch from the host thread's own stack. Between fibers, sb_emu_switch() is enough. */
+void sb_fiber_enter(const sb_stacks *stacks, sb_emu_handover handover);
+
+void sb_stacks_free(sb_stacks *stacks);
 
 #endif

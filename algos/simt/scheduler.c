@@ -1,61 +1,90 @@
 /* Runs a grid on one host thread, in an order chosen to break careless kernels. Blocks start in a
  * shuffled order; a warp usually runs all the way to its next barrier before another moves at all;
- * and its lanes take their turns at random. Shared memory starts out as junk. */
+ * and its lanes take their turns at random. Shared memory starts out as junk.
+ *
+ * A thread holds a fiber only from its first turn until it returns, so threads that never wait run
+ * one after another on the same stack, with no switch. */
 #include "algos/simt/scheduler.h"
 
 #include "algos/simt/emulator.h"
 #include "algos/simt/fiber.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <threads.h>
 
-enum { MAX_WARPS = SB_EMU_MAX_THREADS / 32, PREEMPT_ONE_IN = 16 };
+enum { MAX_WARPS = SB_EMU_MAX_THREADS / 32, PREEMPT_ONE_IN = 16, CACHE_LINE = 64 };
 
-typedef struct thread {
-    sb_fiber fiber;
-    sb_emu_place place;
-    struct block *block;
-    struct warp *warp;
-    uint64_t lane_bit;
-} thread;
-
-/* A live lane is ready, meeting the rest of its warp, or at the block's barrier. */
+/* A live lane is running, ready, meeting the rest of its warp, or at the block's barrier. */
 typedef struct warp {
-    thread *lanes;
-    uint64_t live, ready, meeting;
-    size_t meeting_bytes;
-    /* Two rounds' worth, since a lane may enter the next before the others have read this one. */
+    struct block *block;
+    int index, first_thread;
+    unsigned live, ready, meeting;
+    unsigned kind, size; /* of the exchange at which they meet */
     unsigned round;
-    uint64_t votes[2];
-    unsigned char exchanged[2][64 * SB_EMU_MAX_EXCHANGE];
+    uint64_t unstarted;
+    uint8_t lanes[SB_EMU_MAX_LANES]; /* the live ones: the ready first, then the one that runs */
+    sb_emu_fiber fibers[SB_EMU_MAX_LANES];
+    /* Two, since a lane may enter the next exchange before the others have read this one. */
+    sb_emu_mailbox mailboxes[2];
 } warp;
 
 typedef struct block {
+    uint32_t index;
     int live, at_barrier;
-    uint64_t ready_warps;
+    uint64_t ready_warps; /* but for the one that runs */
     void *shared;
-    thread threads[SB_EMU_MAX_THREADS];
     warp warps[MAX_WARPS];
 } block;
 
 typedef struct machine {
-    const sb_emu_grid *grid;
+    sb_emu_grid grid;
+    int warps_a_block;
     uint32_t blocks_started, next_block, block_step;
-    thread *running;
-    sb_fiber host;
+    sb_emu_fiber host;
+    sb_stacks stacks;
+    int idle_count;
+    sb_emu_fiber idle[SB_MAX_FIBERS];
     block blocks[SB_EMU_RESIDENT_BLOCKS];
 } machine;
 
-static _Thread_local struct {
+static sb_emu_gpu gpu = {SB_EMU_DEFAULT_SMS, SB_EMU_DEFAULT_SHARED_KIB};
+
+__thread sb_emu_place sb_emu_here;
+
+static __thread struct {
     machine *machine;
+    warp *warp;          /* the one that runs */
+    sb_emu_fiber *fiber; /* where its running lane is to be saved */
     uint64_t random;
     sb_emu_counts counts;
     char fault[160];
     bool aborted;
-} state;
+} state __attribute__((tls_model("initial-exec")));
+
+const char *sb_emu_set_gpu(sb_emu_gpu wanted) {
+    if (wanted.sms < 1 || wanted.sms > SB_EMU_MAX_SMS)
+        return "the emulator can have 1 to 1,024 SMs";
+    if (wanted.shared_kib < SB_EMU_MIN_SHARED_KIB || wanted.shared_kib > SB_EMU_MAX_SHARED_KIB)
+        return "the emulator can give a block 16 to 1,024 KiB of shared memory";
+    gpu = wanted;
+    return NULL;
+}
+
+sb_emu_gpu sb_emu_current_gpu(void) {
+    return gpu;
+}
+
+int sb_emu_sms(void) {
+    return gpu.sms;
+}
+
+int sb_emu_shared_bytes(void) {
+    return gpu.shared_kib * 1024;
+}
 
 void sb_emu_reset(uint64_t seed) {
     state.random = seed;
@@ -71,175 +100,210 @@ const char *sb_emu_fault(void) {
     return state.fault[0] ? state.fault : NULL;
 }
 
-static bool fail(const char *why) {
-    snprintf(state.fault, sizeof state.fault, "%s", why);
+__attribute__((format(printf, 1, 2))) static bool fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(state.fault, sizeof state.fault, format, arguments);
+    va_end(arguments);
     return false;
 }
 
 /* Drawn at every switch, so it must cost next to nothing. */
-static uint32_t next_random(void) {
+static inline uint32_t random_below(uint32_t bound) {
     state.random = state.random * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(state.random >> 32);
+    return (uint32_t)((state.random >> 32) * bound >> 32);
 }
 
+/* The first member above or below a random place. */
 static int random_member(uint64_t set) {
-    const uint32_t random = next_random();
-    const unsigned pivot = random >> 26;
-    const uint64_t above = set >> pivot << pivot;
-    if (random >> 25 & 1)
-        return __builtin_ctzll(above ? above : set);
-    return 63 - __builtin_clzll(set != above ? set ^ above : set);
+    const uint32_t random = random_below(2 * MAX_WARPS);
+    const uint64_t above = set >> random / 2 << random / 2, below = set ^ above;
+    const int upwards = __builtin_ctzll(above ? above : set);
+    const int downwards = 63 - __builtin_clzll(below ? below : set);
+    return random % 2 ? upwards : downwards;
 }
 
-static void set_ready(block *owner, warp *changed, uint64_t lanes) {
-    const uint64_t bit = UINT64_C(1) << (changed - owner->warps);
-    changed->ready = lanes;
-    owner->ready_warps = lanes ? owner->ready_warps | bit : owner->ready_warps & ~bit;
+/* Makes a random ready lane of the running warp the one that runs. Returns whether it has yet to
+ * start, and so has no fiber. */
+static inline bool choose_lane(warp *own) {
+    const unsigned chosen = random_below(own->ready), last = --own->ready;
+    const uint8_t lane = own->lanes[chosen];
+    own->lanes[chosen] = own->lanes[last];
+    own->lanes[last] = lane;
+    sb_emu_here.thread = own->first_thread + lane;
+    state.fiber = &own->fibers[lane];
+    if (!(own->unstarted >> lane & 1))
+        return false;
+    own->unstarted ^= UINT64_C(1) << lane;
+    return true;
 }
 
-static thread *any_ready_thread(machine *emulator) {
-    const uint32_t first = next_random();
-    for (uint64_t i = 0; i < SB_EMU_RESIDENT_BLOCKS; i++) {
-        block *candidate = &emulator->blocks[(first + i) % SB_EMU_RESIDENT_BLOCKS];
+static void enter_warp(warp *next) {
+    block *owner = next->block;
+    owner->ready_warps &= ~(UINT64_C(1) << next->index);
+    sb_emu_here.block = owner->index;
+    sb_emu_here.shared = owner->shared;
+    sb_emu_here.mailbox = &next->mailboxes[next->round];
+    state.warp = next;
+}
+
+/* Leaves the running warp for any that is ready, itself included. Returns null if none is. */
+static warp *choose_warp(void) {
+    const warp *own = state.warp;
+    if (own && own->ready)
+        own->block->ready_warps |= UINT64_C(1) << own->index;
+    const uint32_t first = random_below(SB_EMU_RESIDENT_BLOCKS);
+    for (uint32_t i = 0; i < SB_EMU_RESIDENT_BLOCKS; i++) {
+        block *candidate = &state.machine->blocks[(first + i) % SB_EMU_RESIDENT_BLOCKS];
         if (candidate->ready_warps) {
-            const warp *chosen = &candidate->warps[random_member(candidate->ready_warps)];
-            return &chosen->lanes[random_member(chosen->ready)];
+            enter_warp(&candidate->warps[random_member(candidate->ready_warps)]);
+            return state.warp;
         }
     }
     return NULL;
 }
 
-static void run_another(thread *self, bool leave_warp) {
-    machine *emulator = state.machine;
-    const warp *own = self->warp;
-    thread *next = own->ready && !leave_warp ? &own->lanes[random_member(own->ready)]
-                                             : any_ready_thread(emulator);
-    emulator->running = next;
-    if (next != self)
-        sb_fiber_switch(&self->fiber, next ? &next->fiber : &emulator->host);
+/* Thousands of threads have run since this warp did. Its lanes' cache misses may as well overlap.
+ */
+__attribute__((always_inline)) static inline warp *prefetch_stacks(warp *next) {
+    if (!next || next->unstarted)
+        return next;
+    for (unsigned i = 0; i < next->ready; i++) {
+        const char *stack = next->fibers[next->lanes[i]];
+        __builtin_prefetch(stack);
+        __builtin_prefetch(stack + CACHE_LINE);
+    }
+    return next;
 }
 
-static thread *stop_running(void) {
-    thread *self = state.machine->running;
-    set_ready(self->block, self->warp, self->warp->ready & ~self->lane_bit);
-    return self;
+/* To a lane of `next`, which is the running warp, or to the host if that is null. */
+static inline sb_emu_handover hand_over(sb_emu_fiber *from, warp *next) {
+    if (!next)
+        return (sb_emu_handover){from, &state.machine->host};
+    if (choose_lane(next))
+        *state.fiber = state.machine->idle[--state.machine->idle_count];
+    return (sb_emu_handover){from, state.fiber};
 }
 
-static bool release_warp_if_met(block *owner, warp *own) {
-    if (!own->meeting || own->meeting != own->live)
-        return false;
-    state.counts.warp_exchanges += own->meeting_bytes != 0;
+/* Out of line, so that the usual path, to another lane of the same warp, saves no registers. */
+__attribute__((noinline)) static sb_emu_handover leave_warp(void) {
+    return hand_over(state.fiber, prefetch_stacks(choose_warp()));
+}
+
+static void release_warp(warp *own) {
+    state.counts.warp_exchanges +=
+        own->kind == SB_EMU_BALLOT ? own->size : own->kind != SB_EMU_SYNC;
     own->meeting = 0;
+    own->ready = own->live;
     own->round ^= 1;
-    set_ready(owner, own, own->live);
-    return true;
+    sb_emu_here.mailbox = &own->mailboxes[own->round];
+    memset(sb_emu_here.mailbox->combined, 0, sizeof sb_emu_here.mailbox->combined);
 }
 
-static bool release_block_if_met(block *own) {
-    if (!own->at_barrier || own->at_barrier != own->live)
-        return false;
+static void release_block(block *own) {
     state.counts.barriers++;
     own->at_barrier = 0;
-    const sb_emu_grid *grid = state.machine->grid;
-    for (int w = 0; w * grid->warp_size < grid->threads; w++)
-        set_ready(own, &own->warps[w], own->warps[w].live);
-    return true;
-}
-
-static void meet_warp(size_t bytes) {
-    thread *self = stop_running();
-    warp *own = self->warp;
-    if (own->meeting && own->meeting_bytes != bytes)
-        sb_emu_abort("the lanes of a warp reached different shuffles or votes");
-    own->meeting_bytes = bytes;
-    own->meeting |= self->lane_bit;
-    const bool met = release_warp_if_met(self->block, own);
-    run_another(self, met && next_random() % PREEMPT_ONE_IN == 0);
-}
-
-const sb_emu_place *sb_emu_here(void) {
-    return &state.machine->running->place;
-}
-
-void sb_emu_sync_block(void) {
-    thread *self = stop_running();
-    self->block->at_barrier++;
-    run_another(self, release_block_if_met(self->block));
-}
-
-void sb_emu_sync_warp(void) {
-    meet_warp(0);
-}
-
-uint64_t sb_emu_ballot(bool vote) {
-    const thread *self = state.machine->running;
-    uint64_t *votes = &self->warp->votes[self->warp->round];
-    *votes = (self->warp->meeting ? *votes : 0) | (vote ? self->lane_bit : 0);
-    meet_warp(1);
-    return *votes;
-}
-
-const void *sb_emu_exchange(const void *mine, size_t bytes) {
-    const thread *self = state.machine->running;
-    unsigned char *all = self->warp->exchanged[self->warp->round];
-    memcpy(all + (size_t)(self - self->warp->lanes) * bytes, mine, bytes);
-    meet_warp(bytes);
-    return all;
-}
-
-void sb_emu_yield(void) {
-    run_another(state.machine->running, true);
-}
-
-void sb_emu_abort(const char *why) {
-    thread *self = state.machine->running;
-    snprintf(state.fault, sizeof state.fault, "%s (block %" PRIu32 ", thread %d)", why,
-             self->place.block, self->place.thread);
-    state.aborted = true;
-    sb_fiber_switch(&self->fiber, &state.machine->host);
-}
-
-static void start_next_block(machine *emulator, block *slot) {
-    const sb_emu_grid *grid = emulator->grid;
-    emulator->blocks_started++;
-    emulator->next_block = (emulator->next_block + emulator->block_step) % grid->blocks;
-    slot->live = grid->threads;
-    memset(slot->shared, (int)(next_random() % 254 + 1), grid->shared_bytes);
-    for (int t = 0; t < grid->threads; t++) {
-        thread *self = &slot->threads[t];
-        const int lane = t % grid->warp_size;
-        self->place = (sb_emu_place){grid, emulator->next_block, t, slot->shared};
-        self->block = slot;
-        self->warp = &slot->warps[t / grid->warp_size];
-        self->lane_bit = UINT64_C(1) << lane;
-        self->warp->lanes = self - lane;
-        self->warp->live |= self->lane_bit;
-        set_ready(slot, self->warp, self->warp->live);
+    for (int w = 0; w < state.machine->warps_a_block; w++) {
+        own->warps[w].ready = own->warps[w].live;
+        own->ready_warps |= (uint64_t)(own->warps[w].live != 0) << w;
     }
 }
 
-/* A fiber outlives its kernel, and serves the same thread of whichever block comes next. */
-static void thread_main(void) {
+sb_emu_handover sb_emu_meet_block(void) {
+    warp *own = state.warp;
+    block *owner = own->block;
+    owner->at_barrier++;
+    if (own->ready)
+        return hand_over(state.fiber, own);
+    if (owner->at_barrier == owner->live)
+        release_block(owner);
+    return leave_warp();
+}
+
+sb_emu_handover sb_emu_meet_warp(sb_emu_exchange kind, unsigned size) {
+    warp *own = state.warp;
+    if (own->meeting++ == 0) {
+        own->kind = kind;
+        own->size = size;
+    } else if (own->kind != kind || own->size != size) {
+        return sb_emu_abort("the lanes of a warp reached different shuffles or votes");
+    }
+    if (own->ready)
+        return hand_over(state.fiber, own);
+    if (own->meeting != own->live)
+        return leave_warp();
+    release_warp(own);
+    return random_below(PREEMPT_ONE_IN) ? hand_over(state.fiber, own) : leave_warp();
+}
+
+sb_emu_handover sb_emu_yield(void) {
+    state.warp->ready++;
+    return hand_over(state.fiber, choose_warp());
+}
+
+sb_emu_handover sb_emu_abort(const char *why) {
+    fail("%s (block %" PRIu32 ", thread %d)", why, sb_emu_here.block, sb_emu_here.thread);
+    state.aborted = true;
+    return hand_over(state.fiber, NULL);
+}
+
+static void start_warp(block *owner, int index, const sb_emu_grid *grid) {
+    warp *own = &owner->warps[index];
+    own->block = owner;
+    own->index = index;
+    own->first_thread = index * grid->warp_size;
+    const int rest = grid->threads - own->first_thread;
+    own->live = own->ready = (unsigned)(rest < grid->warp_size ? rest : grid->warp_size);
+    own->unstarted = UINT64_MAX >> (SB_EMU_MAX_LANES - own->live);
+    for (int lane = 0; lane < SB_EMU_MAX_LANES; lane++)
+        own->lanes[lane] = (uint8_t)lane;
+    owner->ready_warps |= UINT64_C(1) << index;
+}
+
+static void start_next_block(machine *emulator, block *slot) {
+    const sb_emu_grid *grid = &emulator->grid;
+    emulator->blocks_started++;
+    emulator->next_block = (emulator->next_block + emulator->block_step) % grid->blocks;
+    slot->index = emulator->next_block;
+    slot->live = grid->threads;
+    memset(slot->shared, (int)random_below(254) + 1, grid->shared_bytes);
+    for (int w = 0; w < emulator->warps_a_block; w++)
+        start_warp(slot, w, grid);
+}
+
+/* The others may have been waiting for this thread alone. Returns the warp to run next. */
+static warp *retire_thread(machine *emulator) {
+    warp *own = state.warp;
+    block *owner = own->block;
+    own->lanes[own->ready] = own->lanes[--own->live];
+    owner->live--;
+    if (own->meeting && own->meeting == own->live)
+        release_warp(own);
+    if (own->ready)
+        return own;
+    if (owner->at_barrier && owner->at_barrier == owner->live)
+        release_block(owner);
+    if (owner->live == 0 && emulator->blocks_started < emulator->grid.blocks)
+        start_next_block(emulator, owner);
+    return prefetch_stacks(choose_warp());
+}
+
+static void fiber_main(void) {
     for (machine *emulator = state.machine;;) {
-        emulator->grid->body(emulator->grid->closure);
-        thread *self = stop_running();
-        self->warp->live &= ~self->lane_bit;
-        self->block->live--;
-        release_warp_if_met(self->block, self->warp);
-        release_block_if_met(self->block);
-        if (self->block->live == 0 && emulator->blocks_started < emulator->grid->blocks)
-            start_next_block(emulator, self->block);
-        run_another(self, false);
+        emulator->grid.body(emulator->grid.closure);
+        warp *next = retire_thread(emulator);
+        if (next && choose_lane(next))
+            continue;
+        sb_emu_switch((sb_emu_handover){&emulator->idle[emulator->idle_count++],
+                                        next ? state.fiber : &emulator->host});
     }
 }
 
 static void destroy_machine(void *doomed) {
     machine *emulator = doomed;
-    for (int b = 0; b < SB_EMU_RESIDENT_BLOCKS; b++) {
+    for (int b = 0; b < SB_EMU_RESIDENT_BLOCKS; b++)
         free(emulator->blocks[b].shared);
-        for (int t = 0; t < SB_EMU_MAX_THREADS; t++)
-            sb_fiber_destroy(&emulator->blocks[b].threads[t].fiber);
-    }
+    sb_stacks_free(&emulator->stacks);
     free(emulator);
 }
 
@@ -260,14 +324,16 @@ static bool replace_machine(machine *replacement) {
     return machine_owner_exists && tss_set(machine_owner, replacement) == thrd_success;
 }
 
-static bool prepare_slot(block *slot, const sb_emu_grid *grid) {
+static bool provide_for(machine *emulator, const sb_emu_grid *grid, int slot_index) {
     /* Exactly the size asked for, so that AddressSanitizer sees an overrun. */
+    block *slot = &emulator->blocks[slot_index];
     free(slot->shared);
     slot->shared = malloc(grid->shared_bytes ? grid->shared_bytes : 1);
-    for (int t = 0; t < grid->threads; t++) {
-        sb_fiber *fiber = &slot->threads[t].fiber;
-        if (!fiber->mapping && !sb_fiber_create(fiber, thread_main))
+    while (emulator->idle_count < (slot_index + 1) * grid->threads) {
+        sb_emu_fiber fiber = sb_fiber_create(&emulator->stacks, fiber_main);
+        if (!fiber)
             return false;
+        emulator->idle[emulator->idle_count++] = fiber;
     }
     return slot->shared != NULL;
 }
@@ -275,7 +341,7 @@ static bool prepare_slot(block *slot, const sb_emu_grid *grid) {
 /* Stepping by a number that shares no factor with the count visits every block once. */
 static uint32_t random_coprime(uint32_t count) {
     for (;;) {
-        const uint32_t step = next_random() % count + 1;
+        const uint32_t step = random_below(count) + 1;
         uint32_t divisor = count;
         for (uint32_t rest = step; rest;) {
             const uint32_t remainder = divisor % rest;
@@ -288,18 +354,20 @@ static uint32_t random_coprime(uint32_t count) {
 }
 
 static bool run_grid(machine *emulator, const sb_emu_grid *grid) {
-    emulator->grid = grid;
+    emulator->grid = *grid;
+    emulator->warps_a_block = (grid->threads + grid->warp_size - 1) / grid->warp_size;
     emulator->blocks_started = 0;
-    emulator->next_block = next_random() % grid->blocks;
+    emulator->next_block = random_below(grid->blocks);
     emulator->block_step = random_coprime(grid->blocks);
-    for (uint32_t b = 0; b < SB_EMU_RESIDENT_BLOCKS && b < grid->blocks; b++) {
-        if (!prepare_slot(&emulator->blocks[b], grid))
+    for (int b = 0; b < SB_EMU_RESIDENT_BLOCKS && (uint32_t)b < grid->blocks; b++) {
+        if (!provide_for(emulator, grid, b))
             return fail("out of host memory");
         start_next_block(emulator, &emulator->blocks[b]);
     }
+    sb_emu_here = (sb_emu_place){.threads = grid->threads, .blocks = grid->blocks};
+    state.warp = NULL;
     state.aborted = false;
-    emulator->running = any_ready_thread(emulator);
-    sb_fiber_switch(&emulator->host, &emulator->running->fiber);
+    sb_fiber_enter(&emulator->stacks, hand_over(&emulator->host, choose_warp()));
     if (state.aborted)
         return false;
     for (int b = 0; b < SB_EMU_RESIDENT_BLOCKS; b++) {
@@ -313,6 +381,9 @@ static bool run_grid(machine *emulator, const sb_emu_grid *grid) {
 bool sb_emu_launch(const sb_emu_grid *grid) {
     if (grid->blocks == 0 || grid->threads < 1 || grid->threads > SB_EMU_MAX_THREADS)
         return fail("a launch needs at least one block, of 1 to 1,024 threads");
+    if (grid->shared_bytes > (size_t)sb_emu_shared_bytes())
+        return fail("a launch asked for %zu bytes of shared memory, and a block can have %d",
+                    grid->shared_bytes, sb_emu_shared_bytes());
     if (!state.machine && (!replace_machine(calloc(1, sizeof(machine))) || !state.machine))
         return fail("out of host memory");
     state.counts.launches++;

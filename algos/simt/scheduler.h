@@ -12,8 +12,10 @@ extern "C" {
 
 enum {
     SB_EMU_MAX_THREADS = 1024,
+    SB_EMU_MAX_LANES = 64,
     SB_EMU_RESIDENT_BLOCKS = 3, /* this many interleave, so that waits between blocks are real */
-    SB_EMU_MAX_EXCHANGE = 512,  /* bytes a lane */
+    SB_EMU_MAX_SHUFFLE = 512,   /* bytes a lane */
+    SB_EMU_MAX_BALLOTS = 16,    /* in one exchange */
 };
 
 typedef struct sb_emu_grid {
@@ -25,25 +27,55 @@ typedef struct sb_emu_grid {
     void *closure;
 } sb_emu_grid;
 
-typedef struct sb_emu_place {
-    const sb_emu_grid *grid;
-    uint32_t block;
-    int thread;
-    void *shared;
-} sb_emu_place;
-
 /* Runs the body once for every thread. On false, sb_emu_fault() says why. */
 bool sb_emu_launch(const sb_emu_grid *grid);
 
-/* The rest are for a running body. Threads that have returned take no part. */
-const sb_emu_place *sb_emu_here(void);
-void sb_emu_sync_block(void);
-void sb_emu_sync_warp(void);
-uint64_t sb_emu_ballot(bool vote);
-/* Returns every lane's bytes, in lane order. They last until this lane's next exchange. */
-const void *sb_emu_exchange(const void *mine, size_t bytes);
-void sb_emu_yield(void);
-void sb_emu_abort(const char *why);
+int sb_emu_sms(void);
+int sb_emu_shared_bytes(void);
+
+/* Each lane of a warp writes here before an exchange, and may read until its next one. */
+typedef struct sb_emu_mailbox {
+    uint64_t combined[SB_EMU_MAX_BALLOTS]; /* zero before the first lane writes */
+    unsigned char shuffled[SB_EMU_MAX_LANES * SB_EMU_MAX_SHUFFLE];
+} sb_emu_mailbox;
+
+typedef struct sb_emu_place {
+    int thread, threads;
+    uint32_t block, blocks;
+    void *shared;
+    sb_emu_mailbox *mailbox; /* for the warp's next exchange */
+} sb_emu_place;
+
+/* The running thread. This model of thread-local storage is read without a call. */
+extern __thread sb_emu_place sb_emu_here __attribute__((tls_model("initial-exec")));
+
+typedef void *sb_emu_fiber;
+
+typedef struct sb_emu_handover {
+    sb_emu_fiber *from;
+    const sb_emu_fiber *to;
+} sb_emu_handover;
+
+/* Saves the caller in `from`, and then resumes `to`, which may be the same. */
+void sb_emu_switch(sb_emu_handover handover);
+
+typedef enum sb_emu_exchange {
+    SB_EMU_SYNC,
+    SB_EMU_BALLOT,  /* its size is the number of ballots, and each is counted */
+    SB_EMU_SHUFFLE, /* its size is in bytes */
+    SB_EMU_SUM,
+    SB_EMU_MAX,
+    SB_EMU_MIN,
+} sb_emu_exchange;
+
+/* The ways in which a running body waits. Threads that have returned take no part.
+ *
+ * Each only chooses who runs next, and the kernel must pass that to sb_emu_switch(). A switch made
+ * any deeper would be followed by returns, and the processor would mispredict every one. */
+sb_emu_handover sb_emu_meet_block(void);
+sb_emu_handover sb_emu_meet_warp(sb_emu_exchange kind, unsigned size);
+sb_emu_handover sb_emu_yield(void);
+sb_emu_handover sb_emu_abort(const char *why);
 
 #ifdef __cplusplus
 }
