@@ -23,6 +23,23 @@
 #define SB_SORT_DECLARATION(file) SB_SORT(file)
 #define SB_SORT_HEADER .abi_version = SB_ABI_VERSION, .target = SB_JOIN(SB_ON_, SB_TARGET)
 
+#define SB_FULL_SORT_OPS (SB_BIT(SB_OP_SORT) | SB_BIT(SB_OP_ARGSORT))
+
+/* The fields after `run`, for a sort that takes any variant of these operations. */
+#define SB_TAKES_ANY(operations)                                                                   \
+    .ops = (operations), .buffers = SB_ALL_BUFFERS, .key_output = SB_KEYS_OPTIONAL,                \
+    .row_pitches = true, .device_counts = true
+
+static inline bool sb_wants_keys(const sb_problem *problem) {
+    return problem->op == SB_OP_SORT || !problem->indices_only;
+}
+
+/* Every run() that takes double buffers calls this, even if there are no keys. */
+static inline void sb_report_result(const sb_problem *problem, bool in_input) {
+    if (problem->buffers == SB_BUFFERS_DOUBLE)
+        *problem->result_in_input = in_input;
+}
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -149,7 +149,7 @@ private:
             repeat<chunk_items>([&](int i) { staged[source.position(i)] = elements[i]; });
         sync_block();
         if (share.has(0))
-            share.gather(staged, to, tags);
+            share.store(to, sizeof(Element), share.gather(staged, tags));
     }
 };
 

@@ -24,7 +24,7 @@ int table_row(const sb_problem &problem) {
     const unsigned bytes = sb_key_bytes(problem.key);
     const sb_key key = bytes == 1 ? SB_U8 : bytes == 2 ? SB_U16 : bytes == 4 ? SB_U32 : SB_U64;
     const sb_value value = needs_tags(problem) ? SB_VALUE_U32 : SB_VALUE_NONE;
-    return sb_dispatch_row(key, value, problem.layout, Rows::of(problem).length);
+    return sb_dispatch_row(key, value, problem.layout, Rows(problem).length);
 }
 
 struct Choice {

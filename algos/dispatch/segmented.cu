@@ -30,38 +30,6 @@ constexpr size_t queue_offset = ShortTeam::shared_bytes(triage_threads);
 constexpr int medium_items_log2 = 4;
 using MediumTeam = Team<1 << medium_items_log2, (longest_medium >> medium_items_log2)>;
 
-struct Extent {
-    uint64_t begin, length;
-
-    SB_DEVICE Range range() const { return {begin, int(length)}; }
-};
-
-struct Segments {
-    const int64_t *begins = nullptr, *ends = nullptr;
-    Rows rows;
-    uint64_t count, longest_possible;
-
-    explicit Segments(const sb_problem &problem) : rows(Rows::of(problem)) {
-        const bool by_offsets = problem.layout == SB_SEGMENTS;
-        count = problem.count == 0 ? 0 : by_offsets ? problem.segment_count : rows.count();
-        longest_possible = rows.length;
-        if (by_offsets) {
-            begins = problem.begin_offsets;
-            ends = problem.end_offsets;
-        }
-    }
-
-    uint64_t most_longer_than(uint64_t length) const {
-        return longest_possible > length ? lesser(count, rows.keys / (length + 1)) : 0;
-    }
-
-    SB_DEVICE Extent operator[](uint64_t i) const {
-        if (!begins)
-            return {rows.begin(i), rows.length_of(i)};
-        return {uint64_t(begins[i]), uint64_t(ends[i] - begins[i])};
-    }
-};
-
 struct Plan {
     Segments segments;
     uint64_t *binned; /* the onesweep's counters follow these, and one clearing serves both */
@@ -231,12 +199,16 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
     return launch_bins(bin_count - 1, bin_count - 1);
 }
 
+bool has_work(const sb_problem &problem) {
+    return problem.count > 0 && sb_row_count(&problem) > 0;
+}
+
 size_t scratch_bytes(const sb_problem *problem) {
-    return Segments(*problem).count ? Scratch::bytes_for<Plan>(*problem) : 0;
+    return has_work(*problem) ? Scratch::bytes_for<Plan>(*problem) : 0;
 }
 
 sb_status run(const sb_problem *problem) {
-    if (Segments(*problem).count == 0)
+    if (!has_work(*problem))
         return SB_OK;
     Scratch scratch(*problem);
     const Plan plan(*problem, scratch);

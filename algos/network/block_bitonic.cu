@@ -16,7 +16,7 @@ constexpr uint64_t square_keys = uint64_t{32} * 32; /* see Bitonic::Square */
 constexpr uint64_t path_limits[] = {longest_for_one_warp, 4 * 256, 8 * 512, 0};
 
 sb_status run(const sb_problem *problem) {
-    const Rows rows = Rows::of(*problem);
+    const Rows rows(*problem);
     const bool thin = rows.keys < fewest_keys_to_fill || rows.length <= longest_for_one_warp;
     if (thin && rows.length <= path_limits[1])
         return launch_network<Bitonic, 4, 256>(*problem);

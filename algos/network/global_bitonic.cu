@@ -27,7 +27,7 @@ using TileTeam = Team<items_a_thread, (1 << large_tile_log2) / items_a_thread>;
 
 template <class Value, class Key>
 SB_KERNEL((1 << large_tile_log2) / items_a_thread, 1)
-void within_tiles(SortArgs<Key> args, Rows tiles, bool unsorted) {
+void within_tiles(SortArgs<Key> args, Tiles tiles, bool unsorted) {
     follow_previous_launch();
     const TileTeam team(block_size());
     const auto share = team.share_of(tiles.range(block_index()));
@@ -108,7 +108,7 @@ sb_status sort(const sb_problem &problem) {
     const int levels = greater(log2_up(count), log2_up(min_warp_size * items_a_thread));
     const int tile_log2 =
         lesser(levels, count <= longest_in_small_tiles ? small_tile_log2 : large_tile_log2);
-    const Rows tiles = {count, uint64_t{1} << tile_log2};
+    const Tiles tiles = {count, uint64_t{1} << tile_log2};
     const int threads = int(tiles.length / items_a_thread);
     Launch each_tile = {problem.stream, tiles.count(), threads, TileTeam::shared_bytes(threads)};
 

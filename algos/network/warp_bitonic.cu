@@ -11,7 +11,7 @@ constexpr int lanes = min_warp_size;
 constexpr uint64_t path_limits[] = {4 * lanes, 8 * lanes, 16 * lanes, 0};
 
 sb_status run(const sb_problem *problem) {
-    const uint64_t length = Rows::of(*problem).length;
+    const uint64_t length = Rows(*problem).length;
     if (length <= path_limits[0])
         return launch_network<Bitonic, 4, lanes>(*problem);
     if (length <= path_limits[1])

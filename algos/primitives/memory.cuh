@@ -108,13 +108,22 @@ struct Share {
         return load(buffer, sizeof(Value), ~Value{0});
     }
 
-    /* Gives each position the element of `source` that its index names. */
+    /* With no buffer, each position's distance from key `origin`. */
+    template <class Value>
+    SB_DEVICE Array<Value, Count> load_values_or_indices(const void *buffer,
+                                                         uint64_t origin) const {
+        if (buffer)
+            return load_values<Value>(buffer);
+        const auto own = Value(range.begin - origin) + unsigned(first);
+        return generate<Count>(
+            [&](int i) { return has(i) ? own + unsigned(i * Step) : ~Value{0}; });
+    }
+
+    /* For each position, the element of `source` that its index names. */
     template <class Element>
-    SB_DEVICE void gather(const Element *source, void *to,
-                          const Array<uint32_t, Count> &indices) const {
+    SB_DEVICE auto gather(const Element *source, const Array<uint32_t, Count> &indices) const {
         using Word = std::conditional_t<sizeof(Element) == 8, uint64_t, uint32_t>;
-        store(to, sizeof(Element),
-              generate<Count>([&](int i) { return has(i) ? widen<Word>(source[indices[i]]) : 0; }));
+        return generate<Count>([&](int i) { return has(i) ? widen<Word>(source[indices[i]]) : 0; });
     }
 
 private:
@@ -137,8 +146,11 @@ SB_DEVICE Key load_key(const SortArgs<Key> &args, uint64_t index) {
     return key;
 }
 
+/* `origin` is where the key's row begins. */
 template <class Key>
-SB_DEVICE uint64_t load_value(const SortArgs<Key> &args, uint64_t index) {
+SB_DEVICE uint64_t load_value(const SortArgs<Key> &args, uint64_t index, uint64_t origin = 0) {
+    if (!args.in.values)
+        return index - origin;
     uint64_t value = 0;
     with_value_type(args.value_bytes, [&](auto stored) {
         value = static_cast<const decltype(stored) *>(args.in.values)[index];
@@ -148,12 +160,24 @@ SB_DEVICE uint64_t load_value(const SortArgs<Key> &args, uint64_t index) {
 
 template <class Key>
 SB_DEVICE void store_pair(const SortArgs<Key> &args, uint64_t index, Key key, uint64_t value) {
-    with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
-        static_cast<decltype(stored) *>(args.out.keys)[index] = narrow<decltype(stored)>(key);
-    });
+    if (args.out.keys)
+        with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
+            static_cast<decltype(stored) *>(args.out.keys)[index] = narrow<decltype(stored)>(key);
+        });
     with_value_type(args.value_bytes, [&](auto stored) {
         static_cast<decltype(stored) *>(args.out.values)[index] = decltype(stored)(value);
     });
+}
+
+/* The whole block copies a range of elements, of `bytes` each, that are no wider than a Word. */
+template <class Word, int Count>
+SB_DEVICE void copy_range(const void *from, void *to, int bytes, Range range) {
+    SB_NO_UNROLL
+    for (int first = warp_index() * warp_size * Count; first < range.length;
+         first += block_size() * Count) {
+        const Share<Count, warp_size> share = {range, first + lane_index()};
+        share.store(to, bytes, share.load(from, bytes, Word{0}));
+    }
 }
 
 /* Asks for a range ahead of its use, one line for each of `threads` threads at a time. */

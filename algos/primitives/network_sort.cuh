@@ -19,7 +19,8 @@ SB_DEVICE auto load_items(const SortArgs<Key> &args, const Team &team, Range ran
     const auto share = team.share_of(range);
     auto keys = share.load_keys(args.in.keys, args.codec);
     if constexpr (is_value<Tag>) {
-        prefetch_range(args.in.values, args.value_bytes, range, team.rank, team.size);
+        if (args.in.values)
+            prefetch_range(args.in.values, args.value_bytes, range, team.rank, team.size);
         if (args.codec.lossy)
             keys = generate<count>(
                 [&](int i) { return share.has(i) ? args.codec.compared(keys[i]) : ~Key{0}; });
@@ -31,7 +32,7 @@ SB_DEVICE auto load_items(const SortArgs<Key> &args, const Team &team, Range ran
     }
 }
 
-/* Writes a team's sorted items to a range of the output. */
+/* Writes a team's sorted items to a range of the output, which may be its own input. */
 template <class Key, class Team, class T, int Count>
 SB_DEVICE void store_items(const SortArgs<Key> &args, const Team &team, Range range,
                            uint64_t origin, const Array<T, Count> &items) {
@@ -41,16 +42,25 @@ SB_DEVICE void store_items(const SortArgs<Key> &args, const Team &team, Range ra
     } else {
         const auto tags = team.transpose(tags_of(items));
         const auto gather = [&](auto element, const void *from, void *to) {
-            share.gather(static_cast<const decltype(element) *>(from) + origin, to, tags);
+            const auto words =
+                share.gather(static_cast<const decltype(element) *>(from) + origin, tags);
+            if (from == to)
+                team.sync();
+            share.store(to, sizeof element, words);
         };
-        if (args.codec.lossy)
+        if (args.out.keys && args.codec.lossy)
             with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
                 gather(stored, args.in.keys, args.out.keys);
             });
-        else
+        else if (args.out.keys)
             share.store_keys(args.out.keys, args.codec, team.transpose(keys_of(items)));
-        with_value_type(args.value_bytes,
-                        [&](auto value) { gather(value, args.in.values, args.out.values); });
+        with_value_type(args.value_bytes, [&](auto value) {
+            if (args.in.values)
+                gather(value, args.in.values, args.out.values);
+            else
+                share.store(args.out.values, sizeof value,
+                            generate<Count>([&](int i) { return decltype(value){tags[i]}; }));
+        });
     }
 }
 
@@ -77,7 +87,8 @@ void sort_rows(SortArgs<Key> args, Rows rows, int size_log2) {
 template <class Network, int Count, int MaxSize, class Key, class Tag>
 sb_status launch_network(const sb_problem &problem, Key /*word*/, Tag /*word*/) {
     using Sorter = Team<Count, MaxSize>;
-    const Rows rows = Rows::of(problem);
+    const Rows rows(problem);
+    sb_report_result(&problem, false);
     if (rows.keys == 0)
         return SB_OK;
     if (rows.length > uint64_t{Count} * MaxSize)

@@ -52,6 +52,50 @@ private:
     size_t used = 0, needed = 0;
 };
 
+/* The two buffers between which a sort's passes move the keys, for any form of buffers. The result
+ * belongs in `out`, which always has room for keys, wanted or not. */
+struct Buffers {
+    enum Start { apart, in_out, in_spare };
+
+    Source in = {};
+    Destination out = {}, spare = {};
+    Start start = apart;
+
+    Buffers() = default;
+
+    /* For keys and values that already lie in `result`. */
+    Buffers(Destination result, Destination other)
+        : in(result.as_source()), out(result), spare(other), start(in_out) {}
+
+    /* With double buffers, `out` is whichever of the two this many passes would end in. */
+    Buffers(const sb_problem &problem, Scratch &scratch, int passes)
+        : in(input_of(problem)), out(output_of(problem)) {
+        if (problem.buffers == SB_BUFFERS_DOUBLE) {
+            const Destination input = {const_cast<void *>(problem.keys_in),
+                                       const_cast<void *>(problem.values_in)};
+            start = passes % 2 ? in_spare : in_out;
+            spare = start == in_spare ? input : out;
+            out = start == in_spare ? out : input;
+            return;
+        }
+        if (problem.buffers == SB_BUFFERS_IN_PLACE)
+            start = in_out;
+        if (passes > 1 || start == in_out)
+            spare = scratch.take_copy(problem);
+        if (!sb_wants_keys(&problem))
+            out.keys = scratch.take<char>(problem.count * sb_key_bytes(problem.key));
+    }
+
+    void report_result(const sb_problem &problem) const {
+        sb_report_result(&problem, start == in_out);
+    }
+
+    /* Passes from an input that lies apart can always be made to end in `out`. */
+    SB_HOST_DEVICE bool ends_in_spare(int passes) const {
+        return start != apart && (passes % 2 == 1) == (start == in_out);
+    }
+};
+
 constexpr int clear_threads = 256;
 
 template <class Word>

@@ -3,6 +3,8 @@
 #define SB_ALGOS_PRIMITIVES_SORT_ARGS_CUH
 
 #include "algos/primitives/key_codec.cuh"
+#include "algos/primitives/ranges.cuh"
+#include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
 
@@ -21,6 +23,17 @@ struct Destination {
     SB_HOST_DEVICE Source as_source() const { return {keys, values}; }
 };
 
+/* With no values, a kernel makes them: each key's index within its own row. */
+inline Source input_of(const sb_problem &problem) {
+    const bool has_values = problem.op == SB_OP_SORT && problem.value != SB_VALUE_NONE;
+    return {problem.keys_in, has_values ? problem.values_in : nullptr};
+}
+
+/* With no keys, a kernel writes the indices alone. */
+inline Destination output_of(const sb_problem &problem) {
+    return {sb_wants_keys(&problem) ? problem.keys_out : nullptr, problem.values_out};
+}
+
 template <class Key>
 struct SortArgs {
     Source in;
@@ -28,32 +41,11 @@ struct SortArgs {
     int value_bytes;
     KeyCodec<Key> codec;
 
+    SortArgs(const sb_problem &problem, Source from, Destination to)
+        : in(from), out(to), value_bytes(int(sb_value_bytes(problem.value))), codec(problem) {}
+
     explicit SortArgs(const sb_problem &problem)
-        : in{problem.keys_in, problem.values_in}, out{problem.keys_out, problem.values_out},
-          value_bytes(int(sb_value_bytes(problem.value))), codec(problem) {}
-};
-
-/* Keys [begin, begin + length), few enough for one block. */
-struct Range {
-    uint64_t begin;
-    int length;
-};
-
-/* Equal ranges, the last of which may be short. One array is one row. */
-struct Rows {
-    uint64_t keys, length;
-
-    static Rows of(const sb_problem &problem) {
-        const bool divided = problem.layout == SB_ROWS && problem.row_length < problem.count;
-        return {problem.count, divided ? problem.row_length : problem.count};
-    }
-
-    SB_HOST_DEVICE uint64_t count() const { return divide_up(keys, length); }
-
-    /* A row past the last is empty. */
-    SB_DEVICE uint64_t begin(uint64_t row) const { return lesser(row * length, keys); }
-    SB_DEVICE uint64_t length_of(uint64_t row) const { return lesser(keys - begin(row), length); }
-    SB_DEVICE Range range(uint64_t row) const { return {begin(row), int(length_of(row))}; }
+        : SortArgs(problem, input_of(problem), output_of(problem)) {}
 };
 
 /* Whether the order of ties shows in the output, so that a network must tag each key. */

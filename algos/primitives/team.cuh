@@ -31,6 +31,8 @@ struct Team {
         return size_t(block_threads) * words_a_thread * sizeof(uint32_t);
     }
 
+    SB_DEVICE void sync() const { spans_warps &&size > warp_size ? sync_block() : sync_warp(); }
+
     /* The value of the thread whose rank differs from ours in the bits of `mask`. */
     template <class T>
     SB_DEVICE T from_partner(const T &mine, int mask) const {

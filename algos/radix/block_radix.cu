@@ -63,7 +63,7 @@ sb_status launch_rows(const sb_problem &problem, Rows rows) {
 }
 
 sb_status run(const sb_problem *problem) {
-    const Rows rows = Rows::of(*problem);
+    const Rows rows(*problem);
     if (rows.keys == 0)
         return SB_OK;
     if (rows.length <= path_limits[0])

@@ -79,7 +79,7 @@ void count_digits(SortArgs<Key> args, Onesweep onesweep) {
         const uint32_t with_rows = lesser(taken, left - 1);
         for (auto i = uint32_t(thread_index()); i < with_rows * radix; i += block_size())
             onesweep.look_back_row(0, next, tile)[i] = 0;
-        const Rows tiles = {tile.segment_length, onesweep.tiling.keys};
+        const Tiles tiles = {tile.segment_length, onesweep.tiling.keys};
         count_all_digits(args, passes, tile.segment_begin + tiles.begin(tile.index),
                          tile.segment_begin + tiles.begin(tile.index + taken), histograms);
         flush_histograms(args, onesweep, tile.segment,
@@ -211,7 +211,7 @@ SB_DEVICE void pass_tile(const SortArgs<Key> &args, const Onesweep &onesweep, co
     const SegmentTile &tile = own.tile;
     const int pass = own.pass();
     const int digit = thread_index();
-    const Rows tiles = {tile.segment_length, onesweep.tiling.keys};
+    const Tiles tiles = {tile.segment_length, onesweep.tiling.keys};
     const Range range = {tile.segment_begin + tiles.begin(tile.index),
                          int(tiles.length_of(tile.index))};
     const bool followed = tiles.length_of(tile.index + 1) > 0;

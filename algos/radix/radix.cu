@@ -22,7 +22,7 @@ constexpr uint64_t path_limits[] = {longest_for_a_warp, longest_for_a_block, 0};
 
 /* Each table has a row of `radix` cells for each stretch or tile. */
 struct Counts {
-    Rows tiles;
+    Tiles tiles;
     uint32_t stretches, tiles_a_stretch;
     uint64_t *by_stretch;     /* after the scan: in this stretch and those before it */
     uint32_t *within_stretch; /* in this tile and those before it in its stretch */
