@@ -30,4 +30,19 @@ static inline uint64_t sb_random_below(sb_random *random, uint64_t bound) {
 /* Puts `count` items of `size` bytes each in a random order. */
 void sb_shuffle(sb_random *random, void *items, size_t count, size_t size);
 
+/* Words as continuous variates. Each libm rounds log, exp and cos in its own way, so these use only
+ * operations that IEEE 754 defines exactly, and agree on every machine. */
+
+/* Uniform on [0, 1), and never decreasing as the word grows. */
+static inline double sb_unit_variate(uint64_t word) {
+    return (double)(int64_t)(word >> 11) * 0x1p-53;
+}
+
+/* Mean 0 and standard deviation 1. */
+double sb_normal_variate(uint64_t word);
+
+/* For a positive normal number, and for a power within 700 of zero. */
+double sb_portable_log(double number);
+double sb_portable_exp(double power);
+
 #endif

@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "datasets/key_bits.h"
-#include "datasets/variates.h"
 
 #include <inttypes.h>
 #include <math.h>

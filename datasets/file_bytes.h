@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#include <stddef.h>
+#include <string.h>
 
 typedef struct sb_file_bytes {
     const char *name; /* for messages */
@@ -16,6 +16,10 @@ typedef struct sb_file_bytes {
  * child, finds the same bytes. */
 bool sb_map_file(const char *path, sb_file_bytes *bytes, sb_error *error);
 void sb_unmap_file(sb_file_bytes *bytes);
+
+static inline bool sb_starts_with(const sb_file_bytes *bytes, const char *mark) {
+    return bytes->size >= strlen(mark) && memcmp(bytes->data, mark, strlen(mark)) == 0;
+}
 
 /* For `return SB_BAD_FILE(error, bytes, format, ...)`: a usage error that starts with the name. */
 __attribute__((format(printf, 3, 4))) void

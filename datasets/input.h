@@ -6,6 +6,9 @@
 
 #include <sortbench/problem.h>
 
+/* The streams of a seed that data sets draw from. */
+enum { SB_KEY_STREAM, SB_CONSTANT_STREAM, SB_SEGMENT_STREAM, SB_SHUFFLE_STREAM };
+
 typedef struct sb_keys {
     sb_key type;
     uint64_t count;

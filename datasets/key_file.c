@@ -1,68 +1,82 @@
-/* Decides a file's format, and hands it to that format's reader. */
+/* Hands a file to its format's reader. The two simplest are here: little-endian keys with nothing
+ * before them (raw), or with only their count (SOSD). */
 #include "datasets/key_file.h"
 
 #include "base/names.h"
 #include "base/random.h"
 #include "datasets/formats.h"
-#include "datasets/npy_header.h"
-#include "datasets/variates.h"
 
-#include <fnmatch.h>
+#include <inttypes.h>
 
-static const struct {
-    const char *pattern;
-    sb_file_format format;
-} named_formats[] = {
-    {"*.npy", SB_FORMAT_NPY},
-    {"*.@(bin|raw|[ui]8|[uif]@(16|32|64)|bf16)", SB_FORMAT_RAW},
-    {"*@(.sosd|_uint32|_uint64)", SB_FORMAT_SOSD},
-};
+enum { SOSD_HEADER = sizeof(uint64_t) };
 
-static bool is_named(const char *path, const char *pattern) {
-    return fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
-static sb_file_format format_by_name(const char *path) {
-    for (size_t i = 0; i < sizeof named_formats / sizeof *named_formats; i++)
-        if (is_named(path, named_formats[i].pattern))
-            return named_formats[i].format;
-    return SB_FORMAT_AUTO;
-}
-
-bool sb_check_npy_name(const char *path, sb_error *error) {
-    static const char others[] = "*.@(csv|tsv|txt|json|jsonl|npz|pt|parquet|gz|bz2|xz|zst|zip)";
-    if (!path)
-        return true;
-    const sb_file_format format = format_by_name(path);
-    if (format == SB_FORMAT_RAW || format == SB_FORMAT_SOSD || is_named(path, others))
-        return SB_FAIL(error, SB_EXIT_USAGE,
-                       "the output is always NumPy's .npy, but '%s' names another format", path);
+static bool copy_keys(const char *data, size_t size, sb_key type, sb_key_file *file,
+                      sb_error *error) {
+    if (!sb_allocate_keys(type, size / sb_key_bytes(type), &file->keys, error))
+        return false;
+    memcpy(file->keys.data, data, size);
     return true;
 }
 
-/* Any bytes at all are valid raw keys, an archive's too, so only a name can stand for raw. */
-static bool detect_format(const sb_file_bytes *bytes, sb_file_format *format, sb_error *error) {
-    *format = sb_is_npy(bytes) ? SB_FORMAT_NPY : format_by_name(bytes->name);
-    const bool counts_itself = sb_sosd_key_bytes(bytes) != 0;
-    if (*format == SB_FORMAT_RAW && counts_itself)
+bool sb_read_raw(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *file,
+                 sb_error *error) {
+    if (!type)
+        return SB_BAD_FILE(error, bytes, "raw keys do not state their type; give --key");
+    if (bytes->size % sb_key_bytes(*type))
         return SB_BAD_FILE(error, bytes,
-                           "its first 8 bytes could be keys, or a count of the rest; give "
-                           "--input-format raw or --input-format sosd");
-    if (*format == SB_FORMAT_AUTO)
-        *format = counts_itself ? SB_FORMAT_SOSD : SB_FORMAT_TEXT;
-    return true;
+                           "truncated, or not of %s keys: %zu bytes is no multiple of %u",
+                           sb_key_name(*type), bytes->size, sb_key_bytes(*type));
+    return copy_keys(bytes->data, bytes->size, *type, file, error);
+}
+
+static uint64_t sosd_count(const sb_file_bytes *bytes) {
+    uint64_t count;
+    memcpy(&count, bytes->data, sizeof count);
+    return count;
+}
+
+unsigned sb_sosd_key_bytes(const sb_file_bytes *bytes) {
+    if (bytes->size < SOSD_HEADER)
+        return 0;
+    const size_t held = bytes->size - SOSD_HEADER;
+    for (unsigned width = 8; width >= 4; width /= 2)
+        if (held % width == 0 && held / width == sosd_count(bytes))
+            return width;
+    return 0;
+}
+
+bool sb_read_sosd(const sb_file_bytes *bytes, const sb_key *type, sb_key_file *file,
+                  sb_error *error) {
+    if (bytes->size < SOSD_HEADER)
+        return SB_BAD_FILE(error, bytes, "truncated: a SOSD file begins with an 8-byte count");
+    const size_t held = bytes->size - SOSD_HEADER;
+    const unsigned width = sb_sosd_key_bytes(bytes);
+    if (!width)
+        return SB_BAD_FILE(error, bytes,
+                           "truncated, or not SOSD: its count promises %" PRIu64
+                           " keys of 4 or 8 bytes, but %zu bytes follow",
+                           sosd_count(bytes), held);
+    if (type && held > 0 && sb_key_bytes(*type) != width)
+        return SB_BAD_FILE(error, bytes,
+                           "has %u bytes for each key that it counts, but %s takes %u", width,
+                           sb_key_name(*type), sb_key_bytes(*type));
+    const sb_key usual = width == 4 ? SB_U32 : SB_U64;
+    return copy_keys(bytes->data + SOSD_HEADER, held, type ? *type : usual, file, error);
 }
 
 static bool read_bytes(const sb_file_bytes *bytes, const sb_key_source *source, const sb_key *type,
                        sb_key_file *file, sb_error *error) {
     sb_file_format format = source->borrowed && sb_is_npy(bytes) ? SB_FORMAT_NPY : source->format;
-    if (format == SB_FORMAT_AUTO && !detect_format(bytes, &format, error))
+    if (format == SB_FORMAT_AUTO && !sb_detect_format(bytes, &format, error))
         return false;
     if (format == SB_FORMAT_TEXT)
         return sb_read_text(bytes, source, type, file, error);
     if (source->column && !source->borrowed)
         return SB_BAD_FILE(error, bytes, "is a binary file, so it has no column '%s'",
                            source->column);
+    if ((source->first_line || source->last_line || source->delimiter) && !source->borrowed)
+        return SB_BAD_FILE(error, bytes,
+                           "is a binary file, so --lines and --delimiter do not apply");
     if (format == SB_FORMAT_NPY)
         return sb_read_npy(bytes, type, file, error);
     return (format == SB_FORMAT_RAW ? sb_read_raw : sb_read_sosd)(bytes, type, file, error);

@@ -16,11 +16,12 @@ typedef enum sb_file_format {
 typedef struct sb_key_source {
     const char *path; /* "-" is standard input */
     sb_file_format format;
-    const char *column; /* of a table: its name, or its number from 1; optional */
-    char decimal_mark;  /* '.' or ','; 0 to judge by the column */
+    const char *column;             /* of a table: its name, or its number from 1; optional */
+    char decimal_mark;              /* '.' or ','; 0 to judge by the column */
+    char delimiter;                 /* 0 to judge by the first rows */
+    uint64_t first_line, last_line; /* of text that hold keys, from 1; 0 leaves that end open */
     bool shuffle;
-    bool borrowed; /* these options are another file's, and hold only where this one leaves a choice
-                    */
+    bool borrowed; /* another file's options, which hold only where this one leaves a choice */
 } sb_key_source;
 
 typedef struct sb_key_file {
@@ -28,9 +29,13 @@ typedef struct sb_key_file {
     bool has_rows; /* a 2-D .npy, whose shape follows */
     uint64_t rows;
     uint64_t row_length;
-    uint64_t empty_cells;   /* read as NaN */
-    uint64_t skipped_rows;  /* of text: titles and empty rows, but not the header */
-    sb_text guessed_header; /* a cell that was passed over only because it is no number */
+
+    /* What the user should be told of a text file. */
+    uint64_t empty_cells, na_cells; /* read as NaN */
+    uint64_t skipped_rows;          /* titles and empty rows, but not the header */
+    sb_text guessed_header;         /* a cell that was passed over only because it is no number */
+    uint64_t headless_line; /* a table's first row, read as data as no header stands above it */
+    uint64_t total_line;    /* a row that was read as data, but resembles a total */
 } sb_key_file;
 
 /* With a null `type`, the file decides it. Otherwise text is read as that type, and a file that

@@ -5,7 +5,6 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "datasets/offsets_file.h"
-#include "datasets/variates.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -86,24 +85,6 @@ bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error)
         return SB_FAIL(error, SB_EXIT_USAGE, "'%.200s' is a range, where one length is needed",
                        text);
     return (spec->form == SB_FORM_ROWS ? parse_rows : parse_length)(argument, spec, error);
-}
-
-bool sb_expand_segments(const char *text, sb_segments_sink *add, void *list, sb_error *error) {
-    sb_segment_spec spec;
-    const char *argument;
-    if (!parse_form(text, &spec, &argument, error))
-        return false;
-    const bool has_length = spec.form >= SB_FORM_ROWS && spec.form <= SB_FORM_GAPS;
-    if (!has_length || !argument || !strstr(argument, ".."))
-        return sb_parse_segments(text, &spec, error) && add(list, spec, error);
-
-    sb_sizes lengths = {0};
-    bool ok = sb_parse_sizes(argument, &lengths, error);
-    for (size_t i = 0; ok && i < lengths.count; i++)
-        ok = parse_length(sb_size_text(lengths.items[i].count).text, &spec, error) &&
-             add(list, spec, error);
-    sb_free_sizes(&lengths);
-    return ok;
 }
 
 const char *sb_segment_form_name(sb_segment_form form) {

@@ -27,12 +27,6 @@ typedef struct sb_segment_spec {
 /* For file:F it also reads the offsets, so that bad ones are refused before any work. */
 bool sb_parse_segments(const char *text, sb_segment_spec *spec, sb_error *error);
 
-typedef bool sb_segments_sink(void *list, sb_segment_spec spec, sb_error *error);
-
-/* Also takes a range of lengths, as in rows:1..64 or fixed:8..2^20:pow2. It calls `add` with each
- * spec that `text` stands for, shortest first, and stops when that fails. */
-bool sb_expand_segments(const char *text, sb_segments_sink *add, void *list, sb_error *error);
-
 /* For --rows: the number of keys that gives exactly `rows` whole rows or segments. The seed
  * matters where lengths are drawn. Refuses none, counted, gaps and file, which have no such number.
  */

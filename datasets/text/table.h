@@ -1,4 +1,4 @@
-/* Where in a text file the keys are, judged from its first rows. */
+/* Where in a text file the keys are. */
 #ifndef SB_DATASETS_TEXT_TABLE_H
 #define SB_DATASETS_TEXT_TABLE_H
 
@@ -7,12 +7,12 @@
 
 typedef struct sb_table {
     char delimiter;
-    size_t width;         /* the cells in every row of data */
-    size_t named_width;   /* the cells in the header, less empty ones at its end; else `width` */
     size_t column;        /* from 0 */
+    size_t width;         /* the cells in a full row */
+    size_t named_width;   /* the cells that may be filled: no more than the header names */
     uint64_t header_line; /* 0 without a header */
     uint64_t first_line;  /* of data */
-    bool header_guessed;  /* rather than found by the column's name */
+    sb_text header;       /* the column's, if the user neither named it nor gave the first line */
 } sb_table;
 
 /* A source that names no column must have only one. */

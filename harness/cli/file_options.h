@@ -1,5 +1,4 @@
-/* The options that name a file of keys: --input, --column,
- * --input-format, --decimal-mark and --shuffle. */
+/* The options that name a file of keys and say how to read it: --input and its companions. */
 #ifndef SB_HARNESS_CLI_FILE_OPTIONS_H
 #define SB_HARNESS_CLI_FILE_OPTIONS_H
 

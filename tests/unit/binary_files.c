@@ -110,6 +110,55 @@ TEST(raw_and_sosd_must_fit_their_type) {
     expect_refusal(sb_read_raw(&bytes, NULL, &file, &error), &error, "give --key");
 }
 
+#define FILE_OF(name, text)                                                                        \
+    { name, text, sizeof(text) - 1 }
+
+TEST(other_formats_are_named) {
+    static const struct {
+        sb_file_bytes bytes;
+        const char *expected;
+    } cases[] = {
+        /* As SOSD, this would be 8 keys of 4 bytes. */
+        {FILE_OF("k", "\x08\0\0\0\0\0\0\0{\"x\":{\"data_offsets\":[0,0]}}    "),
+         "a safetensors file"},
+        {FILE_OF("k", "PK\3\4\0\0arr_0.npy"), ".npz archive, which sortbench does not read; unzip"},
+        {FILE_OF("k.npy", "PK\3\4\0\0k/data.pkl"), "a PyTorch file"},
+        {FILE_OF("pytorch_model.bin", "PK\3\4\0\0k/data.pkl"), "torch.load"},
+        {FILE_OF("k.bin", "\x80\2\x8a\n"), "give --input-format raw"},
+        {FILE_OF("k.csv", "PK\3\4\0\0xl/workbook.xml"), "save the sheet as CSV"},
+        {FILE_OF("k", "PK\3\4\0\0keys.csv"), "a zip archive"},
+        {FILE_OF("k", "PAR1\0\0\0\0PAR1"), "pyarrow.parquet"},
+        {FILE_OF("k", "ARROW1\0\0"), "an Arrow"},
+        {FILE_OF("k", "\x89HDF\r\n\x1a\n"), "an HDF5 file"},
+        {FILE_OF("k.onnx", "\x08\x07\0"), "an ONNX model"},
+        {FILE_OF("k.csv", "\x1f\x8b\x08\0"), "zcat"},
+        {FILE_OF("k.json", "[3, 1, 2]"), "is JSON"},
+    };
+    sb_file_format format;
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_refusal(sb_detect_format(&cases[i].bytes, &format, &error), &error,
+                       cases[i].expected);
+}
+
+TEST(our_formats_are_not_mistaken_for_those) {
+    static const struct {
+        sb_file_bytes bytes;
+        sb_file_format format;
+    } cases[] = {
+        {FILE_OF("k", "PAR1,PAR2\n1,2\n"), SB_FORMAT_TEXT},
+        {FILE_OF("k.mat", "1\n2\n"), SB_FORMAT_TEXT},
+        {FILE_OF("k.jsonl", "1\n2\n"), SB_FORMAT_TEXT},
+        {FILE_OF("k.u32", "\x1f\x8b\x08\0"), SB_FORMAT_RAW},
+        {FILE_OF("k", "\1\0\0\0\0\0\0\0{\"\0\0"), SB_FORMAT_SOSD},
+        {FILE_OF("k.pt", "\x93NUMPY\1\0"), SB_FORMAT_NPY},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        sb_file_format format = SB_FORMAT_AUTO;
+        expect_success(sb_detect_format(&cases[i].bytes, &format, &error), &error);
+        assert_int_equal(format, cases[i].format);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(npy_of_every_version_and_byte_order),
@@ -117,6 +166,8 @@ int main(void) {
         cmocka_unit_test(bf16_travels_as_opaque_bytes_or_integers),
         cmocka_unit_test(bad_npy_headers_are_refused),
         cmocka_unit_test(raw_and_sosd_must_fit_their_type),
+        cmocka_unit_test(other_formats_are_named),
+        cmocka_unit_test(our_formats_are_not_mistaken_for_those),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

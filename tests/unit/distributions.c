@@ -4,8 +4,6 @@
 #include "base/names.h"
 #include "base/random.h"
 #include "datasets/key_bits.h"
-#include "datasets/key_text.h"
-#include "datasets/variates.h"
 #include "tests/unit/refusals.h"
 
 #include <math.h>

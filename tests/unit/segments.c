@@ -3,6 +3,7 @@
 
 #include "datasets/npy.h"
 #include "datasets/offsets_file.h"
+#include "harness/case/choices.h"
 #include "tests/unit/refusals.h"
 
 #include <stdio.h>
@@ -114,11 +115,14 @@ TEST(a_pitch_and_a_count_leave_gaps) {
     assert_int_equal(count_covered(19), 19);
 }
 
-static bool append_text(void *stream, sb_segment_spec spec, sb_error *failure) {
-    char *text = sb_segments_text(spec);
-    const bool written = text && fprintf(stream, "%s ", text) > 0;
-    free(text);
-    return written || SB_OUT_OF_MEMORY(failure);
+/* As --segments takes it. The stream, if any, gets each choice and a space. */
+static bool expand(const char *text, FILE *stream) {
+    sb_choices choices = {0};
+    const bool ok = sb_choose(&choices, SB_AXIS_SEGMENTS, text, &error);
+    for (size_t i = 0; stream && i < sb_choice_count(&choices, SB_AXIS_SEGMENTS); i++)
+        fprintf(stream, "%s ", choices.on[SB_AXIS_SEGMENTS].items[i].text);
+    sb_free_choices(&choices);
+    return ok;
 }
 
 TEST(a_range_of_lengths_expands) {
@@ -130,14 +134,12 @@ TEST(a_range_of_lengths_expands) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char text[100];
         FILE *stream = fmemopen(text, sizeof text, "w");
-        expect_success(sb_expand_segments(cases[i][0], append_text, stream, &error), &error);
+        expect_success(expand(cases[i][0], stream), &error);
         fclose(stream);
         assert_string_equal(text, cases[i][1]);
     }
-    expect_refusal(sb_expand_segments("rows:0..4", append_text, NULL, &error), &error,
-                   "rows length '0' is out of range");
-    expect_refusal(sb_expand_segments("file:../no/such", append_text, NULL, &error), &error,
-                   "cannot read '../no/such'");
+    expect_refusal(expand("rows:0..4", NULL), &error, "rows length '0' is out of range");
+    expect_refusal(expand("file:../no/such", NULL), &error, "cannot read '../no/such'");
 }
 
 TEST(a_number_of_rows_gives_that_many) {

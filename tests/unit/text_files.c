@@ -1,7 +1,7 @@
 /* Text and CSV as people save them: the right keys, or a refusal that says where and why. */
 #include "base/names.h"
 #include "datasets/formats.h"
-#include "datasets/key_text.h"
+#include "datasets/key_bits.h"
 #include "tests/unit/refusals.h"
 
 typedef struct example {
@@ -13,13 +13,16 @@ typedef struct example {
 
 static sb_error error;
 static sb_key_file file;
+static sb_key_source options; /* but for the column and the decimal mark */
 
 static bool read_sized(example e, size_t size, char decimal_mark) {
     sb_key type = SB_U8;
     assert_true(!e.key || sb_parse_key(e.key, &type, &error));
     sb_free_keys(&file.keys);
     file = (sb_key_file){0};
-    const sb_key_source source = {.column = e.column, .decimal_mark = decimal_mark};
+    sb_key_source source = options;
+    source.column = e.column;
+    source.decimal_mark = decimal_mark;
     return sb_read_text(&(sb_file_bytes){"t.csv", e.text, size}, &source, e.key ? &type : NULL,
                         &file, &error);
 }
@@ -125,6 +128,77 @@ TEST(what_is_left_out_is_counted) {
     expect_all(&(example){"x\n\"\"\n1\n", NULL, NULL, "nan 1"}, 1);
 }
 
+TEST(na_and_cells_left_out_are_missing) {
+    expect_all(
+        &(example){"\"\",\"x\"\n\"1\",NA\n\"2\",7\n\"3\"\n\"4\",NA\n", "x", NULL, "nan 7 nan nan"},
+        1);
+    assert_true(file.na_cells == 2 && file.empty_cells == 1);
+    static const example examples[] = {
+        {"NA\n2\n", NULL, NULL, "nan 2"},
+        {"id,x,note\n1,3,late\n2,1\n3,2\n", "x", NULL, "3 1 2"},
+        {"id,x,note\n1,3\n2,1,ok\n", "2", NULL, "3 1"},
+        {"id;y;x\n1;3\n2;1;2,5\n3;4\n", "x", NULL, "nan 2.5 nan"},
+        {"id,x\n1\n2,6\n3,7\n", "2", NULL, "nan 6 7"},
+        {"name,x\ntea,2\njam\nrye,1\n", "x", NULL, "2 nan 1"},
+        {"id,x\n1\n2\n3,6\n", "x", NULL, "nan nan 6"},
+    };
+    expect_all(examples, COUNT_OF(examples));
+}
+
+TEST(the_delimiter_follows_the_header_and_the_numbers) {
+    static const example examples[] = {
+        {"a,b,tags\n1,2,3;4\n5,6,7;8\n", "2", NULL, "2 6"},
+        {"1,5;2,5\n3,5;4,5\n", "2", NULL, "2.5 4.5"},
+        {"1,a\n2,x;5;y\n3,c\n", "1", NULL, "1 2 3"},
+        {"The price list\nprice\n1\n2\n", "price", NULL, "1 2"},
+        {"Units, price\nprice\n1\n2\n", "price", NULL, "1 2"},
+        {"# made by us\n# on day 12\n1.5 2\n3 4\n", "1", NULL, "1.5 3"},
+        {"Prices, by shop, in euros\n9,5;tea\n5,25;jam", "1", NULL, "9.5 5.25"},
+        {"Title 2024\nid, unit price\n1, 2\n", "unit price", NULL, "2"},
+    };
+    expect_all(examples, COUNT_OF(examples));
+}
+
+TEST(a_possible_header_or_total_is_pointed_out) {
+    expect_all(&(example){"Title\nland,1980\nx,5\n", "2", NULL, "1980 5"}, 1);
+    assert_true(file.headless_line == 2 && !file.total_line);
+    expect_all(&(example){"a,b\nx,1\nSubtotal x,1\ny,7\n", "b", NULL, "1 1 7"}, 1);
+    assert_true(file.total_line == 3 && !file.headless_line);
+    expect_all(&(example){"a,b\nx,1\ny,-2\nz,8\nGesamt,7\n", "b", "i8", "1 -2 8 7"}, 1);
+    assert_int_equal(file.total_line, 5);
+    expect_all(&(example){"0.1\n0.2\nNA\n0.4\n0.7\n", NULL, "f32", "0.1 0.2 nan 0.4 0.7"}, 1);
+    assert_true(file.total_line == 5 && !file.headless_line);
+    expect_all(&(example){"1\n2\n3\n4\n", NULL, NULL, "1 2 3 4"}, 1);
+    assert_true(!file.total_line && !file.headless_line);
+    expect_all(&(example){"a,b\nx,2.5\ny,1.5\n,4\n", "b", NULL, "2.5 1.5 4"}, 1);
+    assert_int_equal(file.total_line, 4);
+    expect_all(&(example){"0\n3.5\n2.0\n", NULL, NULL, "0 3.5 2"}, 1);
+    assert_int_equal(file.headless_line, 1);
+}
+
+TEST(the_user_can_settle_the_lines_and_the_delimiter) {
+    static const struct {
+        sb_key_source options;
+        example example;
+    } cases[] = {
+        {{.first_line = 2}, {"site,1980\n7,3.5\n8,2.5\n", "2", NULL, "3.5 2.5"}},
+        {{.first_line = 1}, {"site,1980\n7,3.5\n8,2.5\n", "2", NULL, "1980 3.5 2.5"}},
+        {{.first_line = 2}, {"0\n3.5\n", NULL, NULL, "3.5"}},
+        {{.first_line = 3}, {"id,x\n-,kg\n1,5\n2\n", "x", NULL, "5 nan"}},
+        {{.first_line = 3}, {"id,x\n-,kg\n1,5\n", "2", NULL, "5"}},
+        {{.last_line = 2}, {"a,b\nx,1\nTotals,1\n\"open", "b", NULL, "1"}},
+        {{.last_line = 3}, {"a,b\nx,1\nTotals,2\n", "b", NULL, "1 2"}},
+        {{.delimiter = ':'}, {"a:b\n1:2\n", "b", NULL, "2"}},
+        {{.delimiter = ',', .first_line = 1}, {"1,5;2,5\n", "3", NULL, "5"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        options = cases[i].options;
+        expect_all(&cases[i].example, 1);
+        assert_true(!file.headless_line && !file.skipped_rows);
+    }
+    options = (sb_key_source){0};
+}
+
 TEST(doubt_is_refused_with_its_place) {
     static const example examples[] = {
         {"", NULL, NULL, "t.csv: holds no keys"},
@@ -168,6 +242,19 @@ TEST(doubt_is_refused_with_its_place) {
         {"a,b\n1,5,2,5\n", "b", NULL, "line 2: 4 cells where the table has 2"},
         {"a,b\n1,2\n3,4\n5", "a", NULL, "line 4: 1 cell"},
         {"a,b\n1,x\n2,\"open\n3,y\n", "a", NULL, "line 3, column 2: a quote is never closed"},
+        {"day,site,1980\n1,7,3.5\n2,7,2.5\n", "3", NULL,
+         "like a header; give --lines 2.. if it is"},
+        {"a,b\nx,1\nTotals,1\n", "b", NULL, "as a total; give --lines ..2 to leave it out"},
+        {"a,b,c\n1,x,1\n,Total,5\n", "c", NULL, "line 3: the last row is labelled as a total"},
+        {"a,b\n1,x\n2,y\n3,TOTAL (all)\n", "a", NULL, "as a total, and adds up as one"},
+        {"Prices, euros\ntea;41,19\njam;7,39\n", "2", NULL, "--delimiter , or --delimiter ';'"},
+        {"a,b\nx,1\nSource: us\n", "b", NULL, "line 3: the last row is one cell of text"},
+        {"a,b,c\n---\n1,2,3\n", "b", NULL, "line 2: 1 cell where the table has 3"},
+        {"a,b,c\n1,2,3\n4,5", "b", NULL, "line 3: too few cells and no line end"},
+        {"a b c\n1 2\n3 4 5\n", "b", NULL, "line 2: 2 cells where the table has 3"},
+        {"1,5\n2\n3,25\n", "1", NULL, "line 2: 1 cell where the table has 2"},
+        {"a,b\n1,oops\n2,3\n", "2", NULL, "line 2, column 2: 'oops' is not a number"},
+        {"a,b\n1,NA\n", "b", "i32", "'NA' is a missing value"},
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++)
         expect_refusal(read_sized(examples[i], strlen(examples[i].text), 0), &error,
@@ -182,6 +269,10 @@ int main(void) {
         cmocka_unit_test(numbers_in_their_usual_spellings),
         cmocka_unit_test(the_user_can_settle_the_decimal_mark),
         cmocka_unit_test(what_is_left_out_is_counted),
+        cmocka_unit_test(na_and_cells_left_out_are_missing),
+        cmocka_unit_test(the_delimiter_follows_the_header_and_the_numbers),
+        cmocka_unit_test(a_possible_header_or_total_is_pointed_out),
+        cmocka_unit_test(the_user_can_settle_the_lines_and_the_delimiter),
         cmocka_unit_test(doubt_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
