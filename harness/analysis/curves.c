@@ -1,163 +1,241 @@
 #include "harness/analysis/curves.h"
 
 #include "base/text.h"
-#include "datasets/segments.h"
 #include "harness/analysis/estimate.h"
 
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* The form of segments such as rows:32; null for those that have no length. */
-static const char *form_of(const char *segments) {
-    for (sb_segment_form form = SB_FORM_ROWS; form < SB_FORM_FILE; form++) {
-        const char *name = sb_segment_form_name(form);
-        if (strncmp(segments, name, strlen(name)) == 0 && segments[strlen(name)] == ':')
-            return name;
+const char *const sb_along_names[SB_ALONG_COUNT] = {"n", "length", "k"};
+const char *const sb_along_titles[SB_ALONG_COUNT] = {"keys", "segment length", "K"};
+
+/* A record, with its workload and its size along the axis that is compared. */
+typedef struct entry {
+    const sb_case_record *record;
+    sb_axes axes;
+    uint64_t rows, size;
+} entry;
+
+/* The text, NAME:SIZE or rows:SIZE:PITCH, that holds a length or a K. */
+static const char **sized_text(sb_axes *axes, sb_along along) {
+    return along == SB_ALONG_K ? &axes->op : &axes->segments;
+}
+
+/* Its size is 0 if the record has no place along this axis. */
+static entry place(const sb_case_record *record, sb_along along) {
+    entry placed = {record, record->axes, 0, 0};
+    if (record->axes.n == 0 || strcmp(record->axes.backend, "emu") == 0)
+        return placed;
+    const char **text = sized_text(&placed.axes, along);
+    if (along == SB_ALONG_N) {
+        placed.size = placed.axes.n;
+        placed.axes.n = 0;
+    } else if (*text && fnmatch("!(file*|counted*):[0-9]*", *text, FNM_EXTMATCH) == 0) {
+        const size_t colon = strcspn(*text, ":");
+        char *rest = NULL;
+        placed.size = strtoull(*text + colon + 1, &rest, 10);
+        *text = sb_intern_format("%.*s%s%s", (int)colon, *text, *rest ? ":L" : "", rest);
     }
-    return NULL;
+    return placed;
 }
 
-/* 0 for a case that has no place along this axis. */
-static uint64_t size_of(const sb_case_record *record, sb_along along) {
-    if (along == SB_ALONG_N || record->axes.n == 0)
-        return record->axes.n;
-    const char *segments = record->axes.segments;
-    return form_of(segments) ? strtoull(strchr(segments, ':') + 1, NULL, 10) : 0;
-}
-
-static sb_axes workload_of(const sb_case_record *record, sb_along along) {
-    sb_axes axes = record->axes;
-    if (along == SB_ALONG_N)
-        axes.n = 0;
-    else
-        axes.segments = form_of(axes.segments);
+sb_axes sb_axes_at(const sb_comparison *comparison, const sb_curve *curve, uint64_t size) {
+    sb_axes axes = curve->record->axes;
+    if (comparison->axes.n == 0)
+        axes.n = comparison->rows ? comparison->rows * size : size;
+    if (comparison->along != SB_ALONG_N) {
+        const char **text = sized_text(&axes, comparison->along);
+        const char *number = strchr(*text, ':') + 1;
+        *text = sb_intern_format("%.*s%" PRIu64 "%s", (int)(number - *text), *text, size,
+                                 strchrnul(number, ':'));
+    }
     return axes;
 }
 
-/* How much two records must share to belong together. */
-typedef enum level { SAME_COMPARISON, SAME_CURVE, SAME_POINT } level;
-
-static int compare(const sb_case_record *a, const sb_case_record *b, sb_along along, level depth) {
-    const sb_axes left = workload_of(a, along), right = workload_of(b, along);
-    int order = sb_compare_names(a->run->device, b->run->device);
-    order = order ? order : sb_compare_workloads(&left, &right);
-    order = order ? order : SB_COMPARE(left.n, right.n);
-    if (order == 0 && depth >= SAME_CURVE)
-        order = sb_compare_names(left.algo, right.algo);
-    if (order == 0 && depth == SAME_POINT)
-        order = SB_COMPARE(size_of(a, along), size_of(b, along));
-    return order;
+/* A length is compared with others at the same number of keys, and at the same number of rows. */
+static size_t place_all(const sb_records *records, sb_along along, entry *entries) {
+    size_t count = 0;
+    for (size_t i = 0; i < records->case_count; i++) {
+        entry placed = place(&records->cases[i], along);
+        if (placed.size == 0)
+            continue;
+        entries[count++] = placed;
+        if (along == SB_ALONG_LENGTH && placed.axes.n % placed.size == 0 &&
+            fnmatch("@(rows|fixed)", placed.axes.segments, FNM_EXTMATCH) == 0) {
+            placed.rows = placed.axes.n / placed.size;
+            placed.axes.n = 0;
+            entries[count++] = placed;
+        }
+    }
+    return count;
 }
 
-static int compare_points(const void *a, const void *b, void *along) {
-    return compare(*(const sb_case_record *const *)a, *(const sb_case_record *const *)b,
-                   *(const sb_along *)along, SAME_POINT);
+/* How much two entries must share to belong together. */
+typedef enum level { SAME_COMPARISON, SAME_CURVE, SAME_POINT } level;
+
+static int compare(const entry *a, const entry *b, level depth) {
+    int order = sb_compare_names(a->record->run->device, b->record->run->device);
+    order = order ? order : sb_compare_workloads(&a->axes, &b->axes);
+    order = order ? order : SB_COMPARE(a->rows, b->rows);
+    order = order ? order : SB_COMPARE(a->axes.n, b->axes.n);
+    if (order == 0 && depth >= SAME_CURVE)
+        order = sb_compare_names(a->axes.algo, b->axes.algo);
+    return order == 0 && depth == SAME_POINT ? SB_COMPARE(a->size, b->size) : order;
+}
+
+static int compare_points(const void *a, const void *b) {
+    return compare(a, b, SAME_POINT);
+}
+
+static const entry *end_of_group(const entry *first, const entry *end, level depth) {
+    const entry *next = first + 1;
+    while (next < end && compare(first, next, depth) == 0)
+        next++;
+    return next;
 }
 
 typedef struct builder {
-    sb_along along;
     sb_curve *next_curve;
     sb_point *next_point;
     uint64_t *next_size;
+    const sb_case_record **repeats;
 } builder;
 
-/* Takes from the front of `rest` the records that belong with its first. */
-static sb_repeats take(sb_repeats *rest, sb_along along, level depth) {
-    sb_repeats group = {rest->records, 1};
-    while (group.count < rest->count &&
-           compare(group.records[0], group.records[group.count], along, depth) == 0)
-        group.count++;
-    *rest = (sb_repeats){rest->records + group.count, rest->count - group.count};
-    return group;
-}
-
-static void add_curve(builder *build, sb_repeats records) {
-    sb_curve curve = {.points = build->next_point};
-    while (records.count > 0) {
-        const sb_repeats repeats = take(&records, build->along, SAME_POINT);
+static void add_curve(builder *build, const entry *next, const entry *end) {
+    sb_curve curve = {.points = build->next_point, .dispatches = true};
+    while (next < end) {
+        const uint64_t size = next->size;
+        sb_repeats repeats = {build->repeats, 0};
+        for (; next < end && next->size == size; next++)
+            build->repeats[repeats.count++] = next->record;
         const sb_case_record *record = sb_telling_record(repeats);
-        const sb_estimate time =
-            sb_case_is_timed(record) ? sb_estimate_time(repeats) : (sb_estimate){0};
-        *build->next_point++ =
-            (sb_point){size_of(record, build->along), time.ns, time.error, record};
-        curve.count++;
-        curve.failed |= sb_case_failed(record->status);
-        if (time.ns > 0)
+        const bool timed = sb_case_is_timed(record);
+        const sb_estimate time = timed ? sb_estimate_time(repeats) : (sb_estimate){0};
+        curve.points[curve.count++] = (sb_point){size, time.ns, time.error, record, NULL, timed};
+        if (sb_case_failed(record->status))
+            curve.left_out = SB_HAS_FAILED;
+        if (timed) {
             curve.record = record;
+            curve.dispatches &= record->calls || strcmp(record->axes.algo, "auto") == 0;
+        }
     }
-    if (curve.record)
-        *build->next_curve++ = curve;
+    if (!curve.record)
+        return;
+    if (curve.record->role == SB_FLOOR && !curve.left_out)
+        curve.left_out = SB_NOT_ASKED_ABOUT;
+    build->next_point += curve.count;
+    *build->next_curve++ = curve;
 }
 
-static void set_host_sorts_apart(sb_curve *curves, const sb_curve *end) {
-    size_t on_gpu = 0;
-    for (const sb_curve *curve = curves; curve < end; curve++)
-        on_gpu += sb_competes(curve) && !sb_uses_host_clock(&curve->record->axes);
-    for (sb_curve *curve = curves; curve < end; curve++)
-        curve->apart = on_gpu > 1 && sb_ran_on_host(&curve->record->axes);
+/* Where records do not say what `auto` calls, it is a sort like it that takes as long. Two names
+ * for one kernel have differed by this much in one sweep. */
+static bool is_called(const sb_point *caller, const sb_curve *curve) {
+    static const double SAME_KERNEL_NS = 700, SAME_KERNEL = 0.03;
+    const sb_case_record *record = caller->record;
+    const sb_point own = sb_point_at(curve, caller->size);
+    if (!own.measured || own.record == record || curve->left_out == SB_HAS_FAILED)
+        return false;
+    if (record->calls)
+        return strcmp(record->calls, sb_curve_name(curve)) == 0;
+    return strcmp(record->axes.algo, "auto") == 0 && own.record->role == record->role &&
+           strcmp(own.record->axes.backend, record->axes.backend) == 0 &&
+           fabs(own.ns - caller->ns) <= SAME_KERNEL_NS + SAME_KERNEL * caller->ns;
 }
 
-static sb_comparison make_comparison(builder *build, sb_repeats records) {
-    sb_comparison comparison = {.axes = workload_of(records.records[0], build->along),
-                                .run = records.records[0]->run,
-                                .along = build->along,
-                                .curves = build->next_curve,
-                                .sizes = build->next_size};
-    sb_curve *curves = build->next_curve;
-    while (records.count > 0)
-        add_curve(build, take(&records, build->along, SAME_CURVE));
-    set_host_sorts_apart(curves, build->next_curve);
-    size_t timed = 0;
-    for (const sb_curve *curve = comparison.curves; curve < build->next_curve; curve++)
-        for (size_t i = 0; sb_competes(curve) && i < curve->count; i++)
-            if (curve->points[i].ns > 0)
+static void follow_calls(const sb_comparison *comparison, sb_curve *caller) {
+    bool only_calls = true;
+    for (sb_point *point = caller->points; point < caller->points + caller->count; point++) {
+        if (!point->measured)
+            continue;
+        if (point->record->calls || caller->dispatches)
+            SB_EACH_CURVE (curve, comparison)
+                point->calls = is_called(point, curve) ? curve : point->calls;
+        only_calls &= point->calls != NULL;
+    }
+    if (only_calls && !caller->left_out)
+        caller->left_out = SB_ONLY_CALLS;
+}
+
+static sb_comparison make_comparison(builder *build, sb_along along, const entry *first,
+                                     const entry *end) {
+    sb_comparison made = {first->axes, first->rows,       first->record->run,
+                          along,       build->next_curve, .sizes = build->next_size};
+    for (const entry *next; first < end; first = next)
+        add_curve(build, first, next = end_of_group(first, end, SAME_CURVE));
+    made.curve_count = (size_t)(build->next_curve - made.curves);
+    size_t on_gpu = 0, timed = 0;
+    SB_EACH_CURVE (curve, &made) {
+        on_gpu += !curve->left_out && !sb_uses_host_clock(&curve->record->axes);
+        for (size_t i = 0; !curve->left_out && i < curve->count; i++)
+            if (curve->points[i].measured)
                 build->next_size[timed++] = curve->points[i].size;
-    comparison.curve_count = (size_t)(build->next_curve - comparison.curves);
-    comparison.size_count = sb_sort_distinct(build->next_size, timed);
-    build->next_size += comparison.size_count;
-    return comparison;
+    }
+    SB_EACH_CURVE (curve, &made) {
+        follow_calls(&made, curve);
+        if (!curve->left_out && on_gpu > 1 && sb_ran_on_host(&curve->record->axes))
+            curve->left_out = SB_HOST_AMONG_GPUS;
+    }
+    made.size_count = sb_sort_distinct(build->next_size, timed);
+    build->next_size += made.size_count;
+    return made;
 }
 
-static void fill_comparisons(sb_comparisons *comparisons, sb_repeats rest, sb_along along) {
-    builder build = {along, comparisons->curves, comparisons->points, comparisons->sizes};
-    while (rest.count > 0) {
-        const sb_comparison comparison =
-            make_comparison(&build, take(&rest, along, SAME_COMPARISON));
-        if (comparison.size_count > 0)
-            comparisons->items[comparisons->count++] = comparison;
-    }
+/* Raises `most` for each of the comparison's records, and says whether it is the best of any. */
+static bool is_longest(const sb_comparison *comparison, const sb_records *records, size_t *most) {
+    const size_t score = 2 * comparison->size_count + (comparison->rows == 0);
+    bool longest = false;
+    SB_EACH_CURVE (curve, comparison)
+        for (size_t i = 0; i < curve->count; i++) {
+            size_t *best = &most[curve->points[i].record - records->cases];
+            *best = score > *best ? score : *best;
+            longest |= score == *best && curve->points[i].measured;
+        }
+    return longest;
+}
+
+/* A sweep at a fixed number of rows also shares a few numbers of keys, by accident, and the other
+ * way round. A comparison goes if each of its records is in a longer one. */
+static bool drop_accidents(sb_comparisons *all, const sb_records *records, sb_error *error) {
+    size_t *most = calloc(records->case_count + 1, sizeof *most), kept = 0;
+    if (!most)
+        return SB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < all->count; i++)
+        is_longest(&all->items[i], records, most);
+    for (size_t i = 0; i < all->count; i++)
+        if (is_longest(&all->items[i], records, most))
+            all->items[kept++] = all->items[i];
+    all->count = kept;
+    free(most);
+    return true;
 }
 
 bool sb_compare_sorts(const sb_records *records, sb_along along, sb_comparisons *comparisons,
                       sb_error *error) {
     /* Room for the worst case: pages that stay untouched cost nothing. */
-    const size_t most = records->case_count + 1;
-    const sb_case_record **placed = calloc(most, sizeof(void *));
-    *comparisons = (sb_comparisons){.items = calloc(most, sizeof(sb_comparison)),
-                                    .curves = calloc(most, sizeof(sb_curve)),
-                                    .points = calloc(most, sizeof(sb_point)),
-                                    .sizes = calloc(most, sizeof(uint64_t))};
-    const bool ok = placed && comparisons->items && comparisons->curves && comparisons->points &&
-                    comparisons->sizes;
+    const size_t most = (along == SB_ALONG_LENGTH ? 2 : 1) * records->case_count + 1;
+    entry *entries = calloc(most, sizeof *entries);
+    builder build = {calloc(most, sizeof(sb_curve)), calloc(most, sizeof(sb_point)),
+                     calloc(most, sizeof(uint64_t)), calloc(most, sizeof(void *))};
+    *comparisons = (sb_comparisons){calloc(most, sizeof(sb_comparison)), 0, build.next_curve,
+                                    build.next_point, build.next_size};
+    const bool ok = (entries && comparisons->items && build.next_curve && build.next_point &&
+                     build.next_size && build.repeats) ||
+                    SB_OUT_OF_MEMORY(error);
     if (ok) {
-        size_t count = 0;
-        for (size_t i = 0; i < records->case_count; i++) {
-            const sb_case_record *record = records->sorted[i];
-            if (size_of(record, along) > 0 && strcmp(record->axes.backend, "emu") != 0)
-                placed[count++] = record;
+        const size_t count = place_all(records, along, entries);
+        qsort(entries, count, sizeof *entries, compare_points);
+        for (const entry *first = entries, *next; first < entries + count; first = next) {
+            next = end_of_group(first, entries + count, SAME_COMPARISON);
+            const sb_comparison made = make_comparison(&build, along, first, next);
+            if (made.size_count > 0)
+                comparisons->items[comparisons->count++] = made;
         }
-        qsort_r(placed, count, sizeof(void *), compare_points, &along);
-        fill_comparisons(comparisons, (sb_repeats){placed, count}, along);
     }
-    free(placed);
-    return ok || SB_OUT_OF_MEMORY(error);
-}
-
-bool sb_has_curves(const sb_comparisons *comparisons) {
-    for (size_t i = 0; i < comparisons->count; i++)
-        if (comparisons->items[i].size_count > 1)
-            return true;
-    return false;
+    free(entries);
+    free(build.repeats);
+    return ok && drop_accidents(comparisons, records, error);
 }
 
 void sb_free_comparisons(sb_comparisons *comparisons) {
@@ -168,56 +246,40 @@ void sb_free_comparisons(sb_comparisons *comparisons) {
     *comparisons = (sb_comparisons){0};
 }
 
-static sb_point between(const sb_point *left, const sb_point *right, uint64_t size) {
+bool sb_has_curves(const sb_comparisons *comparisons) {
+    for (size_t i = 0; i < comparisons->count; i++)
+        if (comparisons->items[i].size_count > 1)
+            return true;
+    return false;
+}
+
+sb_point sb_point_at(const sb_curve *curve, uint64_t size) {
+    const sb_point *right = curve->points, *end = right + curve->count;
+    for (const sb_point *bound = end; right < bound;) {
+        const sb_point *middle = right + (bound - right) / 2;
+        if (middle->size < size)
+            right = middle + 1;
+        else
+            bound = middle;
+    }
+    if (right < end && right->size == size)
+        return *right;
+    if (right == curve->points || right == end)
+        return (sb_point){.size = size};
+    const sb_point *left = right - 1;
     if (left->ns == 0 || right->ns == 0)
         return (sb_point){.size = size, .record = (left->ns == 0 ? left : right)->record};
     const double part = (double)(size - left->size) / (double)(right->size - left->size);
     return (sb_point){size, left->ns + part * (right->ns - left->ns),
-                      fmax(left->error, right->error), left->record};
-}
-
-sb_point sb_point_at(const sb_curve *curve, uint64_t size) {
-    size_t first = 0, end = curve->count;
-    while (first < end) {
-        const size_t middle = first + (end - first) / 2;
-        if (curve->points[middle].size < size)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    if (first < curve->count && curve->points[first].size == size)
-        return curve->points[first];
-    if (first == 0 || first == curve->count)
-        return (sb_point){.size = size};
-    return between(&curve->points[first - 1], &curve->points[first], size);
-}
-
-const sb_curve *sb_fastest_at(const sb_comparison *comparison, uint64_t size,
-                              const sb_curve *except) {
-    const sb_curve *fastest = NULL;
-    double least = INFINITY;
-    for (size_t i = 0; i < comparison->curve_count; i++) {
-        const sb_curve *curve = &comparison->curves[i];
-        const double ns = sb_point_at(curve, size).ns;
-        if (curve != except && sb_competes(curve) && ns > 0 && ns < least) {
-            fastest = curve;
-            least = ns;
-        }
-    }
-    return fastest;
-}
-
-uint64_t sb_where_lead_ends(uint64_t left, double before, uint64_t right, double after) {
-    if (before <= 0)
-        return left;
-    const double size = (double)left + (double)(right - left) * before / (before - fmin(after, 0));
-    const double unit = pow(10, fmax(floor(log10(size)) - 2, 0));
-    return (uint64_t)fmin(fmax(floor(size / unit) * unit, (double)left), (double)(right - 1));
+                      fmax(left->error, right->error), left->record,
+                      .calls = right->calls ? left->calls : NULL};
 }
 
 sb_label sb_comparison_label(const sb_comparison *comparison) {
     sb_label label = sb_workload_label(&comparison->axes);
-    if (comparison->along == SB_ALONG_LENGTH)
+    if (comparison->rows)
+        sb_extend_label(&label, " rows=%s", sb_size_text(comparison->rows).text);
+    if (comparison->axes.n)
         sb_extend_label(&label, " n=%s", sb_size_text(comparison->axes.n).text);
     return label;
 }

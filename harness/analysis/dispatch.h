@@ -1,13 +1,17 @@
-/* A dispatch table: for each key type, value type, layout and range of lengths, the algorithm
+/* A dispatch table: for each kind of problem and range of lengths, the sort
  * whose worst loss over all the measured workloads is least. */
 #ifndef SB_HARNESS_ANALYSIS_DISPATCH_H
 #define SB_HARNESS_ANALYSIS_DISPATCH_H
 
-#include "harness/analysis/selection.h"
+#include "harness/analysis/name_set.h"
 
 #include <stdio.h>
 
+/* What a caller knows of its problem, apart from the length. */
 typedef struct sb_dispatch_shape {
+    sb_op op;
+    sb_buffers buffers;
+    uint64_t k;
     sb_key key;
     sb_value value;
     sb_layout layout;
@@ -34,7 +38,9 @@ typedef struct sb_dispatch {
     sb_dispatch_loss *losses; /* one for each of `dists` */
 } sb_dispatch;
 
-/* First narrows `records` to those that it can use. Free the table whether or not this succeeds. */
+/* First narrows `records` to sorts that never failed; to GPU sorts, if any has a time; and to cold
+ * timing, if there is any. One device and one timing must remain. Free the table whether or not
+ * this succeeds. */
 bool sb_plan_dispatch(sb_records *records, sb_dispatch *table, sb_error *error);
 void sb_free_dispatch(sb_dispatch *table);
 

@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+/* clang-format off */
 static const char OPENING[] =
     " *\n"
     " * A row serves the lengths above the row before it, up to its own; the last row of its kind\n"
@@ -23,21 +24,18 @@ static const char OPENING[] =
     "/* ROW(key, value, layout, longest, identifier, name), and the row's worst loss. */\n"
     "#define SB_DISPATCH_TABLE(ROW)";
 
-static const char CLOSING[] =
-    "\n/* clang-format on */\n\n"
-    "#define SB_DISPATCH_BOUNDS(key, value, layout, longest, ...) {key, value, layout, "
-    "longest},\n\n"
+static const char SORT_SEARCH[] =
+    "\n\n#define SB_DISPATCH_BOUNDS(key, value, layout, longest, ...) {key, value, layout, longest},\n\n"
     "/* The index of the row that serves a problem, or -1 if its kind was not measured. */\n"
-    "static inline int sb_dispatch_row(sb_key key, sb_value value, sb_layout layout, uint64_t "
-    "length) {\n"
+    "static inline int sb_dispatch_row(sb_key key, sb_value value, sb_layout layout, uint64_t length) {\n"
     "    static const struct {\n"
     "        sb_key key;\n"
     "        sb_value value;\n"
     "        sb_layout layout;\n"
     "        uint64_t longest;\n"
-    "    } rows[] = {SB_DISPATCH_TABLE(SB_DISPATCH_BOUNDS)};\n"
+    "    } rows[] = {SB_DISPATCH_TABLE(SB_DISPATCH_BOUNDS){SB_U8, SB_VALUE_NONE, SB_ARRAY, 0}};\n"
     "    int found = -1;\n"
-    "    for (int i = 0; i < (int)(sizeof rows / sizeof *rows); i++) {\n"
+    "    for (int i = 0; rows[i].longest; i++) {\n"
     "        if (rows[i].key != key || rows[i].value != value || rows[i].layout != layout)\n"
     "            continue;\n"
     "        found = i;\n"
@@ -45,8 +43,40 @@ static const char CLOSING[] =
     "            break;\n"
     "    }\n"
     "    return found;\n"
-    "}\n\n"
-    "#endif\n";
+    "}\n";
+
+static const char OP_OPENING[] =
+    "\n/* The table above is for a sort that keeps its input. This one is for all else:\n"
+    " * ROW(op, buffers, most_k, key, value, layout, longest, identifier, name). */\n"
+    "#define SB_DISPATCH_OP_TABLE(ROW)";
+
+static const char OP_SEARCH[] =
+    "\n\n#define SB_DISPATCH_OP_BOUNDS(op, buffers, most_k, key, value, layout, longest, ...) \\\n"
+    "    {op, buffers, most_k, key, value, layout, longest},\n\n"
+    "/* A top-k is served by the least measured K that is at least its own; others pass 0. */\n"
+    "static inline int sb_dispatch_op_row(sb_op op, sb_buffers buffers, uint64_t k, sb_key key,\n"
+    "                                     sb_value value, sb_layout layout, uint64_t length) {\n"
+    "    static const struct {\n"
+    "        sb_op op;\n"
+    "        sb_buffers buffers;\n"
+    "        uint64_t most_k;\n"
+    "        sb_key key;\n"
+    "        sb_value value;\n"
+    "        sb_layout layout;\n"
+    "        uint64_t longest;\n"
+    "    } rows[] = {SB_DISPATCH_OP_TABLE(SB_DISPATCH_OP_BOUNDS)};\n"
+    "    int found = -1;\n"
+    "    for (int i = 0; i < (int)(sizeof rows / sizeof *rows); i++) {\n"
+    "        if (rows[i].op != op || rows[i].buffers != buffers || rows[i].most_k < k ||\n"
+    "            rows[i].key != key || rows[i].value != value || rows[i].layout != layout)\n"
+    "            continue;\n"
+    "        if (found >= 0 && (length <= rows[found].longest || rows[i].most_k != rows[found].most_k))\n"
+    "            break;\n"
+    "        found = i;\n"
+    "    }\n"
+    "    return found;\n"
+    "}\n";
+/* clang-format on */
 
 /* Turns all but letters, digits and `allowed` into underscores. */
 static sb_label tame(const char *text, const char *allowed) {
@@ -63,10 +93,10 @@ static sb_label comment_text(const char *text) {
     return tame(text, " -+.,:=/^()@");
 }
 
-static sb_text upper_case(const char *text) {
+static sb_text enum_name(const char *text) {
     sb_text upper = sb_format("%s", text);
     for (char *c = upper.text; *c; c++)
-        *c = (char)toupper(*c);
+        *c = *c == '-' ? '_' : (char)toupper(*c);
     return upper;
 }
 
@@ -77,11 +107,20 @@ static void print_string(FILE *stream, const char *text) {
     fputc('"', stream);
 }
 
+static bool is_plain_sort(const sb_dispatch_choice *choice) {
+    return choice->shape.op == SB_OP_SORT && choice->shape.buffers == SB_BUFFERS_KEEP;
+}
+
 static void print_row(FILE *stream, const sb_dispatch_choice *choice) {
     static const char *const layouts[] = {"SB_ARRAY", "SB_ROWS", "SB_SEGMENTS"};
-    fprintf(stream, " \\\n    ROW(SB_%s, SB_VALUE_%s, %s, %" PRIu64 ", %s, ",
-            upper_case(sb_key_name(choice->shape.key)).text,
-            upper_case(sb_value_name(choice->shape.value)).text, layouts[choice->shape.layout],
+    fputs(" \\\n    ROW(", stream);
+    if (!is_plain_sort(choice))
+        fprintf(stream, "SB_OP_%s, SB_BUFFERS_%s, %" PRIu64 ", ",
+                enum_name(sb_op_name(choice->shape.op)).text,
+                enum_name(sb_buffers_name(choice->shape.buffers)).text, choice->shape.k);
+    fprintf(stream, "SB_%s, SB_VALUE_%s, %s, %" PRIu64 ", %s, ",
+            enum_name(sb_key_name(choice->shape.key)).text,
+            enum_name(sb_value_name(choice->shape.value)).text, layouts[choice->shape.layout],
             choice->longest, tame(choice->algo, "").text);
     print_string(stream, choice->algo);
     fprintf(stream, ") /* %.1f%% */", 100 * choice->loss);
@@ -110,8 +149,16 @@ bool sb_write_dispatch_header(const char *path, const sb_dispatch *table, sb_err
         comment_text(table->source->axes.timing).text);
     sb_print_dispatch_losses(file.stream, table, " * ");
     fputs(OPENING, file.stream);
-    for (size_t i = 0; i < table->count; i++)
-        print_row(file.stream, &table->choices[i]);
-    fputs(CLOSING, file.stream);
+    const sb_dispatch_choice *next = table->choices, *end = next + table->count;
+    while (next < end && is_plain_sort(next))
+        print_row(file.stream, next++);
+    fputs(SORT_SEARCH, file.stream);
+    if (next < end) {
+        fputs(OP_OPENING, file.stream);
+        while (next < end)
+            print_row(file.stream, next++);
+        fputs(OP_SEARCH, file.stream);
+    }
+    fputs("\n#endif\n", file.stream);
     return sb_commit_output(&file, error);
 }

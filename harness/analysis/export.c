@@ -2,80 +2,94 @@
 #include "harness/analysis/export.h"
 
 #include "harness/analysis/estimate.h"
-#include "harness/records/encode.h"
-#include "harness/records/fields.h"
 
 #include <csv.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
-/* Writes a cell and then `end`. A spreadsheet would run a cell that starts like a formula; an
- * apostrophe keeps it text. False without memory. */
-static bool print_text(FILE *stream, const char *text, char end) {
+/* A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text. */
+static void print_text(FILE *stream, const char *text) {
     const bool is_formula = text && text[0] && strchr("=+-@\t\r\n", text[0]);
-    char *guarded = NULL;
-    if (is_formula && asprintf(&guarded, "'%s", text) < 0)
-        return false;
-    const char *cell = guarded ? guarded : text ? text : "";
+    const char *cell = is_formula ? sb_intern_format("'%s", text) : text ? text : "";
     if (strpbrk(cell, ",;\"\t\r\n"))
         csv_fwrite(stream, cell, strlen(cell));
     else
         fputs(cell, stream);
-    fputc(end, stream);
-    free(guarded);
-    return true;
 }
 
-static void print_names(FILE *stream, const sb_field *fields) {
+/* The field's name if `record` is null. */
+static void print_field(FILE *stream, const sb_field *field, const void *record) {
+    if (field != &sb_axis_table[0].field)
+        fputc(',', stream);
+    if (!record)
+        fputs(field->name, stream);
+    else if (field->type == SB_FIELD_TEXT)
+        print_text(stream, sb_field_text(field, record));
+    else
+        fprintf(stream, "%" PRIu64, sb_field_number(field, record));
+}
+
+static void print_fields(FILE *stream, const sb_field *fields, const void *record) {
     for (const sb_field *field = fields; field->name; field++)
-        fprintf(stream, "%s,", field->name);
+        print_field(stream, field, record);
 }
 
-/* Empty cells if `record` is null. */
-static bool print_fields(FILE *stream, const sb_field *fields, const void *record) {
-    bool ok = true;
-    for (const sb_field *field = fields; ok && field->name; field++) {
-        if (!record)
-            fputc(',', stream);
-        else if (field->type == SB_FIELD_TEXT)
-            ok = print_text(stream, sb_field_text(field, record), ',');
-        else
-            fprintf(stream, "%" PRIu64 ",", sb_field_number(field, record));
-    }
-    return ok;
+static void print_axes(FILE *stream, sb_axis first, sb_axis end, const sb_axes *axes) {
+    for (sb_axis axis = first; axis < end; axis++)
+        print_field(stream, &sb_axis_table[axis].field, axes);
 }
 
 static void print_times(FILE *stream, const sb_case_record *record) {
     const sb_interval time = record->time_ns;
     if (sb_case_is_timed(record))
-        fprintf(stream, "%.15g,%.15g,%.15g,%zu,%.6g,", time.middle, time.low, time.high,
+        fprintf(stream, ",%.15g,%.15g,%.15g,%zu,%.6g", time.middle, time.low, time.high,
                 record->sample_count, (double)record->axes.n / time.middle * 1e9);
     else
         fputs(",,,,,", stream);
 }
 
-static bool print_csv_row(FILE *stream, const sb_case_record *record) {
-    if (!print_fields(stream, sb_axis_fields, &record->axes))
-        return false;
-    fprintf(stream, "%s,%s,", sb_case_status_names[record->status], sb_role_names[record->role]);
-    print_times(stream, record);
-    return print_fields(stream, sb_count_fields, record->counted ? &record->counts : NULL) &&
-           print_fields(stream, sb_outcome_fields, record) &&
-           print_text(stream, record->run->device, ',') &&
-           print_text(stream, record->run->commit, ',') &&
-           print_text(stream, record->run->date, '\n');
+static const sb_field origin_fields[] = {
+    SB_FIELD(sb_run_record, device, TEXT, true),
+    SB_FIELD(sb_run_record, commit, TEXT, false),
+    SB_FIELD(sb_run_record, date, TEXT, false),
+    {0},
+};
+
+/* The heading if `record` is null. The axes from the operation on are the last columns. */
+static void print_csv_row(FILE *stream, const sb_case_record *record, sb_axis end) {
+    const sb_axes *axes = record ? &record->axes : NULL;
+    print_axes(stream, 0, SB_AXIS_OP, axes);
+    if (record) {
+        fprintf(stream, ",%s,%s", sb_case_status_names[record->status],
+                sb_role_names[record->role]);
+        print_times(stream, record);
+    } else {
+        fputs(",status,role,median_ns,low_ns,high_ns,samples,keys_per_second", stream);
+    }
+    for (const sb_field *field = sb_count_fields; field->name; field++)
+        if (record && !record->counted)
+            fputc(',', stream);
+        else
+            print_field(stream, field, record ? &record->counts : NULL);
+    print_fields(stream, sb_outcome_fields, record);
+    print_fields(stream, origin_fields, record ? record->run : NULL);
+    print_axes(stream, SB_AXIS_OP, end, axes);
+    fputc('\n', stream);
 }
 
-bool sb_export_csv(FILE *stream, const sb_records *records, sb_error *error) {
-    print_names(stream, sb_axis_fields);
-    fputs("status,role,median_ns,low_ns,high_ns,samples,keys_per_second,", stream);
-    print_names(stream, sb_count_fields);
-    print_names(stream, sb_outcome_fields);
-    fputs("device,commit,date\n", stream);
+static bool is_set(const sb_axes *axes, sb_axis axis) {
+    const sb_field *field = &sb_axis_table[axis].field;
+    return field->type == SB_FIELD_TEXT ? sb_field_text(field, axes) != NULL
+                                        : sb_field_number(field, axes) != 0;
+}
+
+void sb_export_csv(FILE *stream, const sb_records *records) {
+    sb_axis end = SB_AXIS_OP;
     for (size_t i = 0; i < records->case_count; i++)
-        if (!print_csv_row(stream, &records->cases[i]))
-            return SB_OUT_OF_MEMORY(error);
-    return true;
+        for (sb_axis axis = end; axis < SB_AXIS_COUNT; axis++)
+            end = is_set(&records->cases[i].axes, axis) ? SB_AXIS_COUNT : end;
+    print_csv_row(stream, NULL, end);
+    for (size_t i = 0; i < records->case_count; i++)
+        print_csv_row(stream, &records->cases[i], end);
 }
 
 typedef struct listing {
@@ -83,12 +97,18 @@ typedef struct listing {
     size_t rows;
 } listing;
 
+/* Every required axis, then those optional ones that are set, and the size last. */
 static json_t *name_of(const sb_axes *axes) {
-    return json_sprintf("%s/%s/%s/%s/%s/%s/%s/%s%s%s%s%s/%" PRIu64, axes->algo, axes->backend,
-                        axes->key, axes->value, axes->dist, axes->order, axes->segments,
-                        axes->timing, axes->bits ? "/bits:" : "", axes->bits ? axes->bits : "",
-                        axes->float_order ? "/" : "", axes->float_order ? axes->float_order : "",
-                        axes->n);
+    const char *name = axes->algo;
+    for (sb_axis axis = SB_AXIS_ALGO + 1; axis < SB_AXIS_COUNT; axis++) {
+        const sb_field *field = &sb_axis_table[axis].field;
+        if (field->type == SB_FIELD_COUNT || !is_set(axes, axis))
+            continue;
+        name = sb_intern_format("%s/%s%s", name, axis == SB_AXIS_BITS ? "bits:" : "",
+                                field->type == SB_FIELD_FLAG ? sb_axis_table[axis].option
+                                                             : sb_field_text(field, axes));
+    }
+    return json_sprintf("%s/%" PRIu64, name, axes->n);
 }
 
 /* Consumes `object`. */

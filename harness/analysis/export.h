@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* A row for every case, whatever its status. */
-bool sb_export_csv(FILE *stream, const sb_records *records, sb_error *error);
+void sb_export_csv(FILE *stream, const sb_records *records);
 
 /* Google Benchmark's JSON for the timed cases: a row a sample, or a row a case if `medians`. */
 bool sb_export_gbench(FILE *stream, const sb_records *records, bool medians, sb_error *error);

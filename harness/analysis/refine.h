@@ -3,21 +3,24 @@
 #define SB_HARNESS_ANALYSIS_REFINE_H
 
 #include "harness/analysis/curves.h"
-#include "harness/analysis/selection.h"
+#include "harness/records/filter.h"
 
 typedef struct sb_refinement {
-    sb_exit (*run)(int argc, char **argv, sb_error *error); /* the `run` command */
-    const char *out;          /* takes the new records; null for a name beside the first file */
-    const char *device_index; /* optional */
-    const char *const *plugins;
-    size_t plugin_count;
+    /* sb_measure_cases(), which lies in a layer above this one. */
+    sb_exit (*measure)(const sb_setup *setup, const sb_case *cases, size_t count, const char *out,
+                       sb_error *error);
+    sb_setup setup; /* the plug-ins and the GPU's index */
+    char *const *paths;
+    size_t path_count;
+    const sb_filter *filter;
+    sb_along along;
+    const char *out;  /* takes the new records */
     bool measured;    /* set if there was anything to refine */
     bool sort_failed; /* set if one did in the new runs */
 } sb_refinement;
 
-/* Leaves in `records` the selection and all that was measured for it. It passes over workloads
- * that came from a file, whose size cannot vary. */
-bool sb_refine(sb_refinement *refinement, const sb_selection *selection, sb_along along,
-               sb_records *records, sb_error *error);
+/* Leaves in `records` those of the files and all that was measured for them. It passes over
+ * workloads that came from a file, whose size cannot vary. */
+bool sb_refine(sb_refinement *refinement, sb_records *records, sb_error *error);
 
 #endif

@@ -1,13 +1,14 @@
 /* Winners for people, and their boundaries for programs. */
 #include "harness/analysis/winners.h"
 
-#include "harness/records/encode.h"
-
 static sb_text ending_text(const sb_win *range) {
     const sb_text low = sb_size_text(range->low), high = sb_size_text(range->high);
     switch (range->ending) {
     case SB_ENDS_OVERTAKEN:
-        return sb_format("overtaken between %s and %s", low.text, high.text);
+        if (range->high - range->low == 1)
+            return sb_format("overtaken between %s and %s", low.text, high.text);
+        return sb_format("overtaken between %s and %s, near %s", low.text, high.text,
+                         sb_size_text(range->crossover).text);
     case SB_ENDS_AT_LIMIT:
         return sb_format("a size limit, below %s", high.text);
     case SB_ENDS_UNMEASURED:
@@ -18,10 +19,9 @@ static sb_text ending_text(const sb_win *range) {
 }
 
 sb_win_text sb_win_words(const sb_win *range) {
+    const sb_text first = sb_size_text(range->first), last = sb_size_text(range->last);
     sb_win_text words = {
-        .sizes = range->from == range->to ? sb_size_text(range->to)
-                                          : sb_format("%s to %s", sb_size_text(range->from).text,
-                                                      sb_size_text(range->to).text),
+        .sizes = range->first == range->last ? last : sb_format("%s to %s", first.text, last.text),
         .ending = ending_text(range),
         .winner = sb_algo_label(range->winner->record),
     };
@@ -37,32 +37,32 @@ sb_win_text sb_win_words(const sb_win *range) {
     return words;
 }
 
-static void print_absent(FILE *stream, const sb_comparison *comparison, bool failed,
-                         const char *why) {
+static void list_left_out(FILE *stream, const sb_comparison *comparison, sb_left_out cause,
+                          const char *why) {
     sb_label names = {""};
-    for (size_t i = 0; i < comparison->curve_count; i++)
-        if (failed ? comparison->curves[i].failed : comparison->curves[i].apart)
-            sb_extend_label(&names, " %s", sb_curve_name(&comparison->curves[i]));
+    SB_EACH_CURVE (curve, comparison)
+        if (curve->left_out == cause)
+            sb_extend_label(&names, " %s", sb_curve_name(curve));
     if (names.text[0])
-        fprintf(stream, "  %s%s\n", why, names.text);
+        fprintf(stream, "  left out, %s:%s\n", why, names.text);
 }
 
 void sb_list_winners(FILE *stream, const sb_winners *winners) {
-    static const char row[] = "  %-20s %-22s %-36s %s\n";
+    static const char row[] = "  %-20s %-22s %-48s %s\n";
     const sb_comparison *comparison = winners->comparison;
     sb_label title = sb_comparison_label(comparison);
     sb_extend_label(&title, " on %s", comparison->run->device);
     fprintf(stream, "%s\n", title.text);
-    fprintf(stream, row, comparison->along == SB_ALONG_N ? "keys" : "segment length", "fastest",
-            "range ends", "lead");
+    fprintf(stream, row, sb_along_titles[comparison->along], "fastest", "range ends", "lead");
     for (size_t i = 0; i < winners->count; i++) {
         const sb_win_text words = sb_win_words(&winners->ranges[i]);
         fprintf(stream, row, words.sizes.text, words.winner.text, words.ending.text,
                 words.lead.text);
     }
-    print_absent(stream, comparison, true, "left out, having failed:");
-    print_absent(stream, comparison, false,
-                 "left out, as only --timing wall compares host and GPU:");
+    list_left_out(stream, comparison, SB_HAS_FAILED, "having failed");
+    list_left_out(stream, comparison, SB_HOST_AMONG_GPUS,
+                  "as only --timing wall compares host and GPU");
+    list_left_out(stream, comparison, SB_ONLY_CALLS, "as only calling others of these sorts");
     fputc('\n', stream);
 }
 
@@ -71,18 +71,18 @@ static json_t *encode_boundary(const sb_comparison *comparison, const sb_win *ra
     sb_axes axes = comparison->axes;
     axes.algo = NULL;
     axes.backend = range[1].winner->record->axes.backend;
-    axes.n = range->to;
+    axes.n = range->crossover;
     json_t *object = json_object();
     json_t *rest =
         json_pack("{s:s,s:s,s:I,s:I,s:b,s:s,s:s,s:s}", "below", sb_curve_name(range[0].winner),
                   "above", sb_curve_name(range[1].winner), "low", (json_int_t)range->low, "high",
                   (json_int_t)range->high, "limit", range->ending != SB_ENDS_OVERTAKEN, "cause",
-                  causes[range->ending], "along", comparison->along == SB_ALONG_N ? "n" : "length",
-                  "device", comparison->run->device);
-    const bool ok =
-        sb_encode_fields(object, sb_axis_fields, &axes) && json_object_update(object, rest) == 0 &&
-        (comparison->along == SB_ALONG_N ||
-         json_object_set_new(object, "keys", json_integer((json_int_t)comparison->axes.n)) == 0);
+                  causes[range->ending], "along", sb_along_names[comparison->along], "device",
+                  comparison->run->device);
+    const uint64_t fixed = comparison->rows ? comparison->rows : comparison->axes.n;
+    const bool ok = sb_encode_axes(object, &axes) && json_object_update(object, rest) == 0 &&
+                    (!fixed || json_object_set_new(object, comparison->rows ? "rows" : "keys",
+                                                   json_integer((json_int_t)fixed)) == 0);
     json_decref(rest);
     return sb_json_keep_if(ok, object);
 }

@@ -36,14 +36,14 @@ do for [power = (quantity eq "speed-up" ? -4 : 0):15] {
     do for [step in steps] { set ytics add (tick(step * 10.**power) step * 10.**power) }
 }
 
-# A crossover is a solid rule within its grey range of doubt; a size limit is a dotted rule.
+# A crossover is a solid rule within its grey range of doubt; any other edge is a dotted rule.
 strip = 1 + 22 / (height - top - bottom)
 labelled = -1
 label_y = quantity eq "time" ? 0.985 : 0.015
 label_end = quantity eq "time" ? "right" : "left"
 do for [i = 1:ranges] {
-    from = i == 1 ? smallest : end[i - 1] + 0.5
-    to = i == ranges ? largest : end[i] + 0.5
+    from = larger(smallest, word(span[i], 1) + 0)
+    to = smaller(largest, word(span[i], 2) + 0)
     set object rectangle from first from, graph 1 to first to, graph strip noclip \
         fillcolor rgb colour(tint[i]) fillstyle solid 0.4 noborder
     if (fits(winner[i], from, to)) {
@@ -59,7 +59,7 @@ do for [i = 1:ranges] {
         }
         if (across(to) - labelled > 0.022) {
             labelled = across(to)
-            set label "".(crosses[i] ? "" : "a limit past ").end_text[i] at first to, graph label_y \
+            set label "".edge[i] at first to, graph label_y \
                 @label_end rotate by 90 offset -0.9, 0 front font ",9" textcolor rgb ink noenhanced
         }
     }

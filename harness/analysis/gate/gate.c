@@ -3,8 +3,7 @@
 
 #include "base/names.h"
 #include "harness/analysis/estimate.h"
-#include "harness/analysis/selection.h"
-#include "harness/records/fields.h"
+#include "harness/analysis/name_set.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -149,8 +148,8 @@ static bool pair_case(const sb_gate *gate, sb_repeats base, sb_repeats next,
 static bool check_reference(const sb_gate *gate, sb_error *error) {
     sb_name_set algos = {0};
     size_t index;
-    const bool ok = sb_add_axis_names(&algos, gate->base, offsetof(sb_axes, algo), error) &&
-                    sb_add_axis_names(&algos, gate->next, offsetof(sb_axes, algo), error) &&
+    const bool ok = sb_add_axis_names(&algos, gate->base, SB_AXIS_ALGO, error) &&
+                    sb_add_axis_names(&algos, gate->next, SB_AXIS_ALGO, error) &&
                     (algos.count == 0 || sb_find_name("recorded algorithm", gate->rules.relative_to,
                                                       algos.names, algos.count, &index, error));
     free(algos.names);

@@ -1,38 +1,86 @@
-/* Writes gnuplot scripts in which names stay text, and runs them. */
+/* Writes gnuplot scripts in which names stay text, runs them, and checks what they drew. */
 #include "harness/analysis/report/figures.h"
-
-#include "harness/analysis/curves.h"
-#include "harness/records/encode.h"
-#include "harness/records/markup.h"
+#include "harness/records/junit.h"
 
 #include <ctype.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-void sb_print_gnuplot_text(FILE *script, const char *text) {
-    json_t *utf8 = sb_json_text(text);
+enum { LONGEST_STEM = 120 };
+
+/* gnuplot reads escapes a second time when it draws. Into SVG it passes "&#" as it is, and also
+ * U+FFFE, U+FFFF and "]]>", none of which XML allows. A tick's label is a printf format too. */
+static void print_text(FILE *script, const char *text, bool is_format) {
+    static const char WORD_JOINER[] = "\xe2\x81\xa0";
+    sb_label line = {""};
+    sb_extend_label(&line, "%s", text);
+    json_t *utf8 = sb_json_text(line.text);
     fputc('"', script);
     for (const char *c = utf8 ? json_string_value(utf8) : "?"; *c; c++) {
         const unsigned char byte = (unsigned char)*c;
-        /* gnuplot reads escapes a second time when it draws, and passes "&#" into SVG as it is. */
-        const bool unsafe = byte < ' ' || byte == '\\' || (byte == '&' && c[1] == '#');
+        const bool no_character = !strncmp(c, "\xef\xbf\xbe", 3) || !strncmp(c, "\xef\xbf\xbf", 3);
+        const bool unsafe = no_character || byte == '\\' || !strncmp(c, "&#", 2);
         /* An octal escape that starts with 0 takes four digits. */
-        fprintf(script, isalnum(byte) || strchr(" -+.,:=/()", byte) ? "%c" : "\\0%03o",
+        fprintf(script, isalnum(byte) || strchr(" -+.,:=/()%", byte) ? "%c" : "\\0%03o",
                 unsafe ? '?' : byte);
+        fputs(!strncmp(c, "]>", 2) ? WORD_JOINER : is_format && byte == '%' ? "%" : "", script);
+        c += no_character ? 2 : 0;
     }
-    fputc('"', script);
+    fputs("\"\n", script);
     json_decref(utf8);
 }
 
 void sb_print_gnuplot_item(FILE *script, const char *array, size_t index, const char *text) {
-    sb_label line = {""};
-    sb_extend_label(&line, "%s", text);
     fprintf(script, "%s[%zu] = ", array, index + 1);
-    sb_print_gnuplot_text(script, line.text);
-    fputc('\n', script);
+    print_text(script, text, false);
+}
+
+void sb_print_gnuplot_tick(FILE *script, const char *array, size_t index, const char *text) {
+    fprintf(script, "%s[%zu] = ", array, index + 1);
+    print_text(script, text, true);
+}
+
+/* Letters and digits, joined by hyphens, and a number if an earlier figure has the same. */
+static const char *unused_stem(const sb_figures *figures, const char *kind, const char *subject) {
+    sb_label plain = {""};
+    sb_extend_label(&plain, "%s-%.*s", kind, LONGEST_STEM, subject);
+    for (char *c = plain.text; *c; c++)
+        *c = isalnum((unsigned char)*c) ? *c : '-';
+    const char *stem = sb_intern(plain.text);
+    for (size_t copy = 2; sb_has_name(&figures->stems, stem); copy++)
+        stem = sb_intern_format("%s-%zu", plain.text, copy);
+    return stem;
+}
+
+static const char *path_of(const sb_figures *figures, const char *stem, const char *ending) {
+    return sb_intern_format("%s/%s.%s", figures->folder, stem, ending);
+}
+
+bool sb_begin_figure(sb_figures *figures, const char *kind, const char *title, const char *subject,
+                     const char *device, sb_output_file *script, sb_error *error) {
+    const char *stem = unused_stem(figures, kind, subject);
+    const char *heading = sb_intern_format("%s: %s", title, subject);
+    if (!sb_add_name(&figures->stems, stem, error) ||
+        !sb_open_output(path_of(figures, stem, "gp"), script, error))
+        return false;
+    fprintf(figures->page, "<figure><img loading=\"lazy\" src=\"%s.svg\" alt=\"", stem);
+    sb_print_markup_text(figures->page, heading);
+    fprintf(figures->page,
+            "\"><figcaption><a href=\"%s.svg\">SVG</a> <a href=\"%s.png\">PNG</a> "
+            "<a href=\"%s.gp\">gnuplot script</a></figcaption></figure>\n",
+            stem, stem, stem);
+    fprintf(script->stream, "reset session\nset encoding utf8\nstem = \"%s\"\nheading = ", stem);
+    print_text(script->stream, heading, false);
+    fputs("device = ", script->stream);
+    print_text(script->stream, device, false);
+    return true;
+}
+
+bool sb_end_figure(sb_output_file *script, const char *drawing, sb_error *error) {
+    fprintf(script->stream, "\n%s\n%s\n%s", sb_opening_gp, drawing, sb_closing_gp);
+    return sb_commit_output(script, error);
 }
 
 static bool run_in(const char *folder, const char **words, sb_error *error) {
@@ -55,97 +103,32 @@ static bool run_in(const char *folder, const char **words, sb_error *error) {
     return true;
 }
 
-bool sb_run_gnuplot(const char *folder, const sb_name_set *scripts, sb_error *error) {
-    const char **words = calloc(scripts->count + 3, sizeof *words);
+/* gnuplot says nothing of a write that fails. */
+static bool check_ending(const char *path, const char *mark, sb_error *error) {
+    char tail[16];
+    FILE *file = fopen(path, "re");
+    const bool whole = file && fseek(file, -(long)sizeof tail, SEEK_END) == 0 &&
+                       fread(tail, sizeof tail, 1, file) == 1 &&
+                       memmem(tail, sizeof tail, mark, strlen(mark));
+    if (file)
+        fclose(file);
+    return whole || SB_FAIL(error, SB_EXIT_MACHINE,
+                            "gnuplot did not write '%s' whole; is the disk full?", path);
+}
+
+bool sb_run_gnuplot(const sb_figures *figures, sb_error *error) {
+    const sb_name_set *stems = &figures->stems;
+    const char **words = calloc(stems->count + 3, sizeof *words);
     if (!words)
         return SB_OUT_OF_MEMORY(error);
     words[0] = "gnuplot";
     words[1] = "--default-settings";
-    for (size_t i = 0; i < scripts->count; i++)
-        words[i + 2] = scripts->names[i];
-    const bool ok = run_in(folder, words, error);
+    for (size_t i = 0; i < stems->count; i++)
+        words[i + 2] = sb_intern_format("%s.gp", stems->names[i]);
+    bool ok = run_in(figures->folder, words, error);
+    for (size_t i = 0; ok && i < stems->count; i++)
+        ok = check_ending(path_of(figures, stems->names[i], "svg"), "</svg>", error) &&
+             check_ending(path_of(figures, stems->names[i], "png"), "IEND", error);
     free(words);
     return ok;
-}
-
-enum { LONGEST_STEM = 120 };
-
-void sb_print_legend_size(FILE *script, size_t count) {
-    fprintf(script, "algos = %zu\n", count);
-    fputs("array algo[algos]; array role[algos]; array paint[algos]; array wins[algos]\n", script);
-}
-
-void sb_print_legend_entry(FILE *script, const sb_gallery *gallery, size_t index,
-                           const sb_case_record *record, bool wins) {
-    sb_print_gnuplot_item(script, "algo", index, sb_algo_label(record).text);
-    sb_print_gnuplot_item(script, "role", index, sb_role_names[record->role]);
-    fprintf(script, "paint[%zu] = %zu; wins[%zu] = %d\n", index + 1,
-            sb_name_index(&gallery->algos, record->axes.algo), index + 1, wins);
-}
-
-/* Letters and digits, joined by hyphens, and a number if an earlier figure has the same. */
-static sb_label unused_script_name(const sb_gallery *gallery, const char *kind,
-                                   const char *subject) {
-    sb_label stem = {""}, name = {""};
-    sb_extend_label(&stem, "%s-%.*s", kind, LONGEST_STEM, subject);
-    for (char *c = stem.text; *c; c++)
-        *c = isalnum((unsigned char)*c) ? *c : '-';
-    sb_extend_label(&name, "%s.gp", stem.text);
-    for (size_t copy = 2; sb_has_name(&gallery->scripts, name.text); copy++) {
-        name = stem;
-        sb_extend_label(&name, "-%zu.gp", copy);
-    }
-    return name;
-}
-
-static void print_image(FILE *page, const char *stem, const char *title) {
-    fprintf(page, "<figure><img src=\"%s.svg\" alt=\"", stem);
-    sb_print_markup_text(page, title);
-    fprintf(page,
-            "\"><figcaption><a href=\"%s.svg\">SVG</a> <a href=\"%s.png\">PNG</a> "
-            "<a href=\"%s.gp\">gnuplot script</a></figcaption></figure>\n",
-            stem, stem, stem);
-}
-
-static bool open_script(sb_gallery *gallery, const char *name, sb_figure *figure, sb_error *error) {
-    if (!gallery->store && !(gallery->store = sb_store_create()))
-        return SB_OUT_OF_MEMORY(error);
-    const size_t folder_length = strlen(gallery->folder);
-    char *path = sb_store_allocate(gallery->store, folder_length + strlen(name) + sizeof "/");
-    if (!path)
-        return SB_OUT_OF_MEMORY(error);
-    stpcpy(stpcpy(stpcpy(path, gallery->folder), "/"), name);
-    if (!sb_add_name(&gallery->scripts, path + folder_length + 1, error) ||
-        !sb_open_output(path, &figure->file, error))
-        return false;
-    figure->script = figure->file.stream;
-    return true;
-}
-
-bool sb_begin_figure(sb_gallery *gallery, const char *kind, const char *title, const char *subject,
-                     const char *device, sb_figure *figure, sb_error *error) {
-    sb_label name = unused_script_name(gallery, kind, subject), heading = {""};
-    if (!open_script(gallery, name.text, figure, error))
-        return false;
-    *strrchr(name.text, '.') = 0;
-    sb_extend_label(&heading, "%s: %s", title, subject);
-    print_image(gallery->page, name.text, heading.text);
-    fprintf(figure->script,
-            "reset session\nset encoding utf8\nstem = \"%s\"\nheading = ", name.text);
-    sb_print_gnuplot_text(figure->script, heading.text);
-    fputs("\ndevice = ", figure->script);
-    sb_print_gnuplot_text(figure->script, device);
-    fputc('\n', figure->script);
-    return true;
-}
-
-bool sb_end_figure(sb_figure *figure, const char *drawing, sb_error *error) {
-    fprintf(figure->script, "\n%s\n%s\n%s", sb_opening_gp, drawing, sb_closing_gp);
-    return sb_commit_output(&figure->file, error);
-}
-
-void sb_free_gallery(sb_gallery *gallery) {
-    sb_store_free(gallery->store);
-    free(gallery->scripts.names);
-    free(gallery->algos.names);
 }

@@ -5,63 +5,54 @@
 #include "harness/analysis/winners.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
-#include "harness/cli/record_options.h"
+#include "harness/run/sweep.h"
 
 #include <stdlib.h>
-
-extern const sb_command sb_run_command;
 
 typedef enum listing_format { TEXT, JSON } listing_format;
 
 typedef struct arguments {
-    sb_selection selection;
     size_t format, along;
     const char *header;
     bool refine;
-    sb_refinement refinement;
-    const char *plugins[SB_MAX_PLUGINS];
+    const char *out;
+    sb_options shared;
 } arguments;
 
-enum { FORMAT = 0x100, ALONG, HEADER, REFINE, OUT, DEVICE, PLUGIN };
+enum { FORMAT = 0x100, ALONG, HEADER, REFINE, OUT };
 
 static const struct argp_option options[] = {
     {"format", FORMAT, "NAME", 0, "text (default), or json: an object a boundary", 0},
-    {"along", ALONG, "AXIS", 0, "n (default), or length: that of the rows or segments", 0},
+    {"along", ALONG, "AXIS", 0, "n (default), length (of the rows or segments) or k (of a top-k)",
+     0},
     {"header", HEADER, "FILE.h", 0, "Also write a C dispatch table", 0},
-    {NULL, 0, NULL, 0, "Measuring more:", 1},
     {"refine", REFINE, NULL, 0, "First run more sizes around each crossover", 0},
     {"out", OUT, "FILE", 0, "Add the new records here (default: the first FILE, plus .refined)", 0},
-    {"device", DEVICE, "N", 0, "Which GPU, from 0", 0},
-    {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0},
     {0},
 };
 
 static void check_refinement(const struct argp_state *state, const arguments *given) {
-    const sb_refinement *refinement = &given->refinement;
-    if (!given->refine && (refinement->out || refinement->device_index || refinement->plugin_count))
+    const sb_options *shared = &given->shared;
+    if (!given->refine && (given->out || shared->setup.device.index || shared->setup.plugin_count))
         argp_error(state, "--out, --device and --plugin are for --refine");
-    bool piped = sb_is_standard_stream(refinement->out);
-    for (size_t i = 0; i < given->selection.path_count; i++)
-        piped |= sb_is_standard_stream(given->selection.paths[i]);
+    bool piped = sb_is_standard_stream(given->out);
+    for (size_t i = 0; i < shared->path_count; i++)
+        piped |= sb_is_standard_stream(shared->paths[i]);
     if (given->refine && piped)
         argp_error(state, "--refine reads its files more than once, so none can be '-'");
 }
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     static const char *const formats[] = {[TEXT] = "text", [JSON] = "json"};
-    static const char *const axes[] = {[SB_ALONG_N] = "n", [SB_ALONG_LENGTH] = "length"};
     arguments *given = state->input;
     sb_error error;
     bool ok = true;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->selection;
-        break;
     case FORMAT:
         ok = sb_find_name("format", text, formats, JSON + 1, &given->format, &error);
         break;
     case ALONG:
-        ok = sb_find_name("axis", text, axes, SB_ALONG_LENGTH + 1, &given->along, &error);
+        ok = sb_find_name("axis", text, sb_along_names, SB_ALONG_COUNT, &given->along, &error);
         break;
     case HEADER:
         given->header = text;
@@ -70,15 +61,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         given->refine = true;
         break;
     case OUT:
-        given->refinement.out = text;
-        break;
-    case DEVICE:
-        given->refinement.device_index = text;
-        break;
-    case PLUGIN:
-        if (given->refinement.plugin_count == SB_MAX_PLUGINS)
-            argp_error(state, "too many plug-ins");
-        given->plugins[given->refinement.plugin_count++] = text;
+        given->out = text;
         break;
     case ARGP_KEY_END:
         check_refinement(state, given);
@@ -92,10 +75,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .children = (const struct argp_child[]){{.argp = &sb_selection_argp}, {0}},
     .doc = "Find the sizes at which the fastest algorithm changes.\v"
            "Examples:\n"
            "  sortbench crossover run.jsonl\n"
+           "  sortbench crossover run.jsonl --along length --rows 4096\n"
            "  sortbench crossover run.jsonl --algo 'block-*' --refine\n"
            "  sortbench crossover run.jsonl --algo 'block-*,radix' --header dispatch.h",
 };
@@ -115,9 +98,10 @@ static bool list_comparison(const arguments *given, const sb_comparison *compari
 /* A single size has no crossover, so it is listed only if there is nothing longer. */
 static bool list_comparisons(const arguments *given, const sb_comparisons *comparisons,
                              sb_error *error) {
+    static const char *const where[] = {"", " on rows or segments", " for a top-k"};
     if (comparisons->count == 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "no sort that passed its checks has a time%s",
-                       given->along == SB_ALONG_LENGTH ? " on rows or segments" : "");
+                       where[given->along]);
     const bool has_curves = sb_has_curves(comparisons);
     size_t singles = 0;
     for (size_t i = 0; i < comparisons->count; i++) {
@@ -128,7 +112,7 @@ static bool list_comparisons(const arguments *given, const sb_comparisons *compa
     }
     if (singles > 0)
         fprintf(stderr, "Workloads with one size only, and so no crossover: %zu.%s\n", singles,
-                given->along == SB_ALONG_N ? " For rows and segments, try --along length." : "");
+                given->along == SB_ALONG_N ? " Try --along length, or --along k." : "");
     return true;
 }
 
@@ -143,32 +127,68 @@ static bool write_header(const arguments *given, sb_records *records, sb_error *
 }
 
 /* --out only adds records, so it may be one of the inputs. */
-static bool check_header_path(const arguments *given, sb_error *error) {
-    const sb_selection *selection = &given->selection;
-    return sb_check_outputs(given->header, given->refinement.out, given->plugins,
-                            given->refinement.plugin_count, error) &&
-           sb_check_outputs(given->header, NULL, (const char *const *)selection->paths,
-                            selection->path_count, error);
+static bool check_outputs(const arguments *given, sb_error *error) {
+    const sb_options *shared = &given->shared;
+    return sb_check_outputs(given->header, given->out, shared->plugins, shared->setup.plugin_count,
+                            error) &&
+           sb_check_named_outputs(shared, given->header, NULL, error);
+}
+
+extern const sb_command sb_run_command;
+
+static sb_exit measure_cases(const sb_setup *setup, const sb_case *cases, size_t count,
+                             const char *out, sb_error *error) {
+    sb_exit worst = SB_EXIT_OK;
+    for (size_t i = 0; i < count; i++) {
+        const sb_axes axes = sb_case_axes(&cases[i], &(sb_algo){.name = setup->algos});
+        const char *words[2 * SB_MAX_PLUGINS] = {
+            "sortbench run",
+            "--resume",
+            "--quiet",
+            "--out",
+            out,
+            sb_intern_format("--seed=%ju", (uintmax_t)setup->seed),
+            sb_intern_format("--device=%d", setup->device.index),
+            setup->device.backend == SB_BACKEND_CUDA ? "--backend=cuda" : "--backend=auto"};
+        int used = 8;
+        for (sb_axis axis = 0; axis < SB_AXIS_OP; axis++)
+            if (axis != SB_AXIS_BACKEND && axis != SB_AXIS_WARP_SIZE && sb_axis_value(&axes, axis))
+                words[used++] = sb_intern_format("--%s=%s", sb_axis_table[axis].option,
+                                                 sb_axis_value(&axes, axis));
+        for (size_t j = 0; j < setup->plugin_count; j++)
+            words[used++] = sb_intern_format("--plugin=%s", setup->plugins[j]);
+        const sb_exit code = sb_run_command.run(used, (char **)words, error);
+        if (code != SB_EXIT_OK && code != SB_EXIT_WRONG)
+            return code;
+        worst = code ? code : worst;
+    }
+    return worst;
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
-    arguments given = {.refinement = {.run = sb_run_command.run, .plugins = given.plugins}};
-    sb_parse_arguments(&parser, argc, argv, &given);
-    const sb_along along = (sb_along)given.along;
+    arguments given = {.shared.setup.timeout = -1};
+    const sb_options *shared = &given.shared;
+    const uint32_t takes = SB_TAKES_FILTER | SB_TAKES_ROWS | SB_TAKES_RECORDS | SB_TAKES_PLUGINS;
+    sb_parse_command(&(sb_usage){&parser, takes, 0}, argc, argv, &given, &given.shared);
+    if (given.refine && !given.out)
+        given.out = sb_intern_format("%s.refined", shared->paths[0]);
+    sb_refinement refinement = {measure_cases,      shared->setup,   shared->paths,
+                                shared->path_count, &shared->filter, (sb_along)given.along,
+                                .out = given.out};
     sb_records records = {0};
     sb_comparisons comparisons = {0};
-    const bool ok =
-        check_header_path(&given, error) &&
-        (given.refine ? sb_refine(&given.refinement, &given.selection, along, &records, error)
-                      : sb_load_selection(&records, &given.selection, error)) &&
-        sb_compare_sorts(&records, along, &comparisons, error) &&
-        list_comparisons(&given, &comparisons, error) &&
-        (!given.header || write_header(&given, &records, error));
+    const bool ok = check_outputs(&given, error) &&
+                    (given.refine ? sb_refine(&refinement, &records, error)
+                                  : sb_load_records(&records, shared->paths, shared->path_count,
+                                                    &shared->filter, error)) &&
+                    sb_compare_sorts(&records, refinement.along, &comparisons, error) &&
+                    list_comparisons(&given, &comparisons, error) &&
+                    (!given.header || write_header(&given, &records, error));
     sb_free_comparisons(&comparisons);
     sb_records_free(&records);
     if (!ok)
         return error->code;
-    return given.refinement.sort_failed ? SB_EXIT_WRONG : SB_EXIT_OK;
+    return refinement.sort_failed ? SB_EXIT_WRONG : SB_EXIT_OK;
 }
 
 const sb_command sb_crossover_command = {

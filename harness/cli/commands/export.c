@@ -3,12 +3,10 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
-#include "harness/cli/record_options.h"
 
 typedef enum export_format { CSV, GBENCH } export_format;
 
 typedef struct arguments {
-    sb_selection selection;
     size_t format;
     bool medians;
 } arguments;
@@ -26,9 +24,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     arguments *given = state->input;
     sb_error error;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->selection;
-        return 0;
     case FORMAT:
         return sb_accept_option(
             state, sb_find_name("format", text, formats, GBENCH + 1, &given->format, &error),
@@ -44,7 +39,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .children = (const struct argp_child[]){{.argp = &sb_selection_argp}, {0}},
     .doc = "Convert records, to standard output.\v"
            "Examples:\n"
            "  sortbench export run.jsonl --format csv >run.csv\n"
@@ -54,10 +48,12 @@ static const struct argp parser = {
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {0};
     sb_records records = {0};
-    sb_parse_arguments(&parser, argc, argv, &given);
-    bool ok = sb_load_selection(&records, &given.selection, error);
+    sb_options shared = {0};
+    sb_parse_command(&(sb_usage){&parser, SB_TAKES_FILTER | SB_TAKES_ROWS | SB_TAKES_RECORDS, 0},
+                     argc, argv, &given, &shared);
+    bool ok = sb_load_records(&records, shared.paths, shared.path_count, &shared.filter, error);
     if (ok && given.format == CSV)
-        ok = sb_export_csv(stdout, &records, error);
+        sb_export_csv(stdout, &records);
     else if (ok)
         ok = sb_export_gbench(stdout, &records, given.medians, error);
     sb_records_free(&records);

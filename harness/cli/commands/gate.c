@@ -3,7 +3,6 @@
 
 #include "base/output_file.h"
 #include "base/paths.h"
-#include "harness/analysis/gate/gate.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
 
@@ -104,25 +103,17 @@ static bool publish(const arguments *given, const sb_gate *gate, sb_error *error
            (!given->junit || sb_write_gate_junit(given->junit, gate, error));
 }
 
-/* Parsing is nearly all of a gate's time, so both files are read at once. */
-static bool read_both(const char *const paths[2], sb_records records[2], sb_error *error) {
-    sb_error errors[2] = {0};
-    bool ok[2];
-#pragma omp parallel for num_threads(2)
-    for (int side = 0; side < 2; side++)
-        ok[side] = sb_records_read(&records[side], paths[side], &errors[side]);
-    *error = errors[ok[0]];
-    return ok[0] && ok[1];
-}
-
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.rules = {.threshold = 0.03, .floor_ns = 800}, .rows = 20};
-    sb_parse_arguments(&parser, argc, argv, &given);
+    sb_options shared = {0};
+    sb_parse_command(&(sb_usage){&parser, SB_TAKES_FILTER, 0}, argc, argv, &given, &shared);
     sb_records records[2] = {0};
     sb_gate gate = {.rules = given.rules, .base = &records[0], .next = &records[1]};
     const bool ok = sb_check_outputs(given.markdown, given.junit, given.paths, 2, error) &&
-                    read_both(given.paths, records, error) && sb_run_gate(&gate, error) &&
-                    publish(&given, &gate, error);
+                    sb_records_read(&records[0], given.paths[0], error) &&
+                    sb_records_read(&records[1], given.paths[1], error) &&
+                    sb_filter_records(records, 2, &shared.filter, error) &&
+                    sb_run_gate(&gate, error) && publish(&given, &gate, error);
     const sb_exit code = ok ? sb_gate_exit(&gate) : error->code;
     free(gate.findings);
     sb_records_free(&records[0]);

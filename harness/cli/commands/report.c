@@ -3,10 +3,8 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/options.h"
-#include "harness/cli/record_options.h"
 
 typedef struct arguments {
-    sb_selection selection;
     const char *folder;
     uint64_t workloads;
 } arguments;
@@ -24,9 +22,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     arguments *given = state->input;
     sb_error error;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->selection;
-        return 0;
     case OUT:
         given->folder = text;
         return 0;
@@ -47,7 +42,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .children = (const struct argp_child[]){{.argp = &sb_selection_argp}, {0}},
     .doc = "Draw records with gnuplot, as SVG, PNG and an index.html that works offline.\v"
            "Examples:\n"
            "  sortbench report run.jsonl --out report\n"
@@ -57,9 +51,12 @@ static const struct argp parser = {
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.workloads = DEFAULT_WORKLOADS};
     sb_records records = {0};
-    sb_parse_arguments(&parser, argc, argv, &given);
-    const bool ok = sb_load_selection(&records, &given.selection, error) &&
-                    sb_write_report(&records, given.folder, given.workloads, error);
+    sb_options shared = {0};
+    sb_parse_command(&(sb_usage){&parser, SB_TAKES_FILTER | SB_TAKES_ROWS | SB_TAKES_RECORDS, 0},
+                     argc, argv, &given, &shared);
+    const bool ok =
+        sb_load_records(&records, shared.paths, shared.path_count, &shared.filter, error) &&
+        sb_write_report(&records, given.folder, given.workloads, error);
     if (ok)
         printf("%s/index.html\n", given.folder);
     sb_records_free(&records);
