@@ -1,61 +1,116 @@
-#include "harness/check/finding.h"
+/* Turns a failure into a finding: a small input on disk, its kind, a table and a command. */
+#include "harness/check/failure.h"
 
+#include "base/output_file.h"
+#include "datasets/npy.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
-/* The axes of a finding as records spell them, with the storage that they point to. */
-typedef struct spelling {
-    sb_axes axes;
-    sb_text bits;
-    sb_text distribution;
-    char *segments; /* owned */
-} spelling;
+enum { RERUNS = 8, HANG_SECONDS = 2 };
 
-static bool spell(const sb_finding *finding, const char *timing, spelling *s) {
-    const sb_case *axes = &finding->axes;
-    s->bits = sb_format("%u:%u", axes->bits.begin, axes->bits.end);
-    s->distribution = sb_distribution_text(axes->distribution);
-    s->segments = sb_segments_text(axes->segments);
-    s->axes = sb_case_axes(axes, finding->algo);
-    s->axes.dist = finding->input[0] ? "shrunk" : s->distribution.text;
-    s->axes.segments = s->segments;
-    s->axes.timing = timing;
-    s->axes.bits = axes->bits.used ? s->bits.text : NULL;
-    return s->segments != NULL;
+/* A failure that comes and goes needs enough runs a test to be seen again. */
+static void test_reliability(sb_failure *failure) {
+    sb_test test = failure->test;
+    const sb_result *result = &failure->result;
+    if (failure->intermittent || result->lost_worker || test.axes.n > SB_LONGEST_EDITED)
+        return;
+    unsigned passed = result->passed_runs;
+    for (int again = 0; again < RERUNS && passed == 0; again++) {
+        test.conditions.schedule++;
+        const sb_result rerun = sb_run_test(failure->tester, &test);
+        passed = rerun.verdict.status == SB_CASE_OK ? test.conditions.runs : rerun.passed_runs;
+    }
+    failure->intermittent = passed > 0;
+    if (failure->intermittent)
+        failure->test.conditions.runs = 4 * passed + RERUNS;
 }
 
-char *sb_finding_text(const sb_finding *finding) {
-    char kind[512] = "";
-    if (finding->kind)
-        snprintf(kind, sizeof kind, "  kind: %s (%s)\n", finding->kind, finding->evidence);
-    spelling s;
+/* Named by its contents, so that a later finding cannot replace the file of an earlier command. */
+static const char *save_keys(const sb_failure *failure, sb_error *error) {
+    const sb_keys *keys = &failure->keys;
+    const char *folder = failure->tester->request->save_folder;
+    const uint64_t hash =
+        XXH3_64bits_withSeed(keys->data, keys->count * sb_key_bytes(keys->type), keys->type);
+    const char *path = sb_intern_format("%s/%s-%08" PRIx32 ".npy", folder,
+                                        failure->tester->sort.algo->name, (uint32_t)hash);
+    return sb_make_folders(folder, error) && sb_write_npy(path, keys, error) ? path : NULL;
+}
+
+static void print_repeat(FILE *stream, const sb_failure *failure, const char *input) {
+    const sb_tester *tester = failure->tester;
+    const sb_test *test = &failure->test;
+    sb_case axes = test->axes;
+    axes.file_options = input ? "" : NULL;
+    sb_print_repeat(stream, "sortbench check", sb_sort_for(tester, test), &axes,
+                    sb_executor_device(tester->executor));
+    if (input) {
+        fputs(" --input ", stream);
+        sb_print_shell_word(stream, input);
+    }
+    if (failure->intermittent || test->conditions.streams > 1)
+        fprintf(stream, " --repeats %" PRIu64,
+                (uint64_t)4 * test->conditions.runs * test->conditions.streams);
+    if (test->conditions.streams > 1)
+        fprintf(stream, " --streams %u", test->conditions.streams);
+    if (failure->result.lost_worker && failure->result.verdict.flaw == SB_FLAW_HANG)
+        fprintf(stream, " --timeout %g", tester->timeout);
+}
+
+/* Runs the failure once more, so that the executor holds its output. Returns the saved input. */
+static const char *print_table(FILE *stream, sb_failure *failure) {
+    sb_tester *tester = failure->tester;
+    sb_result result = {0};
+    if (!failure->result.lost_worker)
+        result = sb_run_test(tester, &failure->test);
+    if (sb_is_flawed(&result))
+        failure->result = result;
+    else
+        sb_set_input(tester->executor, &failure->test.axes, failure->test.keys, NULL);
+    sb_did(tester, sb_print_output(stream, tester->executor, tester->sort.algo,
+                                   failure->result.verdict.position, tester->error));
+    sb_error cause;
+    const char *path = save_keys(failure, &cause);
+    if (!path)
+        fprintf(stream, "  its input was not saved: %s\n", cause.message);
+    return path;
+}
+
+static void describe(sb_failure *failure, sb_finding *finding) {
+    sb_tester *tester = failure->tester;
     char *text = NULL;
-    const bool ok = spell(finding, "cold", &s) && /* the default, which a label leaves out */
-                    asprintf(&text, "%s: %s\n%s%s  repeat: %s\n",
-                             sb_trouble_label(&s.axes, finding->verdict.status).text,
-                             finding->verdict.detail, kind, finding->exhibit, finding->repeat) >= 0;
-    free(s.segments);
-    return ok ? text : NULL;
+    size_t bytes = 0;
+    FILE *stream = open_memstream(&text, &bytes);
+    if (!sb_did(tester, stream || SB_OUT_OF_MEMORY(tester->error)))
+        return;
+    const char *input = failure->test.keys ? print_table(stream, failure) : NULL;
+    fputc(0, stream);
+    print_repeat(stream, failure, input);
+    if (sb_did(tester, fclose(stream) == 0 || SB_OUT_OF_MEMORY(tester->error))) {
+        finding->table = sb_intern(text);
+        finding->repeat = sb_intern(strchr(text, 0) + 1);
+    }
+    free(text);
+    failure->test.axes.file_name = input ? "shrunk" : NULL;
+    finding->axes = sb_case_axes(&failure->test.axes, sb_sort_for(tester, &failure->test)->algo);
+    finding->verdict = failure->result.verdict;
 }
 
-/* The caller frees it. Null without memory. */
-static char *write_detail(const sb_finding *finding) {
-    char *detail = NULL;
-    const int length = asprintf(&detail, "%s%s%s" SB_REPEAT_MARK "%s", finding->verdict.detail,
-                                finding->kind ? "; kind: " : "", finding->kind ? finding->kind : "",
-                                finding->repeat);
-    return length < 0 ? NULL : detail;
-}
-
-bool sb_write_finding(sb_writer *writer, const sb_finding *finding, sb_error *error) {
-    spelling s;
-    char *detail = spell(finding, "none", &s) ? write_detail(finding) : NULL;
-    const sb_case_record record = {.axes = s.axes,
-                                   .status = finding->verdict.status,
-                                   .role = finding->algo->role,
-                                   .not_native = finding->algo->not_native,
-                                   .detail = detail};
-    const bool ok = detail ? sb_write_case(writer, &record, error) : SB_OUT_OF_MEMORY(error);
-    free(detail);
-    free(s.segments);
-    return ok;
+sb_finding sb_investigate(sb_failure *failure) {
+    sb_tester *tester = failure->tester;
+    const double timeout = tester->timeout;
+    if (failure->result.verdict.flaw == SB_FLAW_HANG && timeout > HANG_SECONDS)
+        tester->timeout = timeout / 10 > HANG_SECONDS ? timeout / 10 : HANG_SECONDS;
+    test_reliability(failure);
+    sb_shrink(failure);
+    test_reliability(failure);
+    sb_finding finding = {0};
+    if (failure->result.verdict.status != SB_CASE_UNDEFINED && !tester->failed)
+        finding.diagnosis = sb_diagnose(failure);
+    if (!tester->failed)
+        describe(failure, &finding);
+    tester->timeout = timeout;
+    sb_free_keys(&failure->keys);
+    return finding;
 }

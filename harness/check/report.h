@@ -2,8 +2,7 @@
 #ifndef SB_HARNESS_CHECK_REPORT_H
 #define SB_HARNESS_CHECK_REPORT_H
 
-#include "harness/check/messages.h"
-#include "harness/check/request.h"
+#include "harness/check/suite.h"
 #include "harness/records/junit.h"
 #include "harness/records/writer.h"
 
@@ -12,7 +11,7 @@ typedef struct sb_sort_summary {
     uint64_t cases;
     uint64_t runs;
     sb_case_status worst;
-    char *remarks; /* owned; lines to print under the sort's own */
+    const char *remarks; /* lines to print under the sort's own */
 } sb_sort_summary;
 
 typedef struct sb_check_report {
@@ -24,18 +23,19 @@ typedef struct sb_check_report {
     bool has_records; /* open */
 
     uint64_t part_started_ns;
-    char *part_finding; /* owned */
-    sb_case_status part_status;
     sb_sort_summary sort;
     size_t sorts[SB_CASE_STATUS_COUNT]; /* by their worst status */
 } sb_check_report;
 
-bool sb_check_report_open(sb_check_report *report, const sb_check_request *request,
+bool sb_open_check_report(sb_check_report *report, const sb_check_request *request,
                           sb_error *error);
-bool sb_check_report_take(sb_check_report *report, const sb_check_message *message,
-                          sb_error *error);
+bool sb_report_start(sb_check_report *report, const sb_device_info *device,
+                     const sb_catalog *catalog, sb_error *error);
+bool sb_report_part(sb_check_report *report, const sb_suite *suite, const sb_finding *finding,
+                    sb_error *error);
+void sb_report_sort(sb_check_report *report, const sb_suite *suite);
 
 /* Gives the command's exit code. If the suite has not `finished`, `error` already says why. */
-sb_exit sb_check_report_close(sb_check_report *report, bool finished, sb_error *error);
+sb_exit sb_close_check_report(sb_check_report *report, bool finished, sb_error *error);
 
 #endif

@@ -1,8 +1,8 @@
 /* sortbench check: turns the command line into a request for the conformance suite. */
-#include "harness/check/parts.h"
 #include "harness/check/suite.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/trial_options.h"
+#include "harness/cli/file_options.h"
+#include "harness/cli/options.h"
 
 enum {
     BUDGET = 0x100,
@@ -29,7 +29,7 @@ enum {
 typedef struct arguments {
     sb_check_request request;
     uint32_t skipped_parts;
-    sb_trial_options trial;
+    sb_options options;
     sb_key_file file;
 } arguments;
 
@@ -66,8 +66,6 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const struct argp_child children[] = {{.argp = &sb_trial_argp}, {0}};
-
 static bool add_parts(const char *list, uint32_t *parts, sb_error *error) {
     const char *names[SB_PART_COUNT];
     for (size_t part = 0; part < SB_PART_COUNT; part++)
@@ -84,17 +82,16 @@ static bool parse_count(const char *option, const char *text, unsigned least, un
 }
 
 static bool finish(arguments *a, sb_error *error) {
-    const sb_trial_options *trial = &a->trial;
-    const sb_axis_lists *lists = &trial->axes.lists;
-    if (trial->source.path &&
-        (lists->distribution_count || lists->sizes.count || lists->key_count > 1))
+    const sb_choices *axes = &a->options.axes;
+    if (a->options.source.path &&
+        (axes->on[SB_AXIS_DIST].count || axes->sizes.count || axes->on[SB_AXIS_KEY].count > 1))
         return SB_FAIL(error, SB_EXIT_USAGE,
                        "--input takes no --dist or --n, and one --key at most");
     sb_check_request *request = &a->request;
     request->parts = (request->parts ? request->parts : UINT32_MAX) & ~a->skipped_parts;
-    request->axes = lists;
-    request->setup = sb_trial_setup(trial);
-    return sb_check_trial_outputs(trial, request->records_path, request->junit_path, error);
+    request->axes = axes;
+    request->setup = a->options.setup;
+    return sb_check_named_outputs(&a->options, request->records_path, request->junit_path, error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state) {
@@ -103,9 +100,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     sb_error error;
     bool ok = true;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &a->trial;
-        break;
+
     case BUDGET:
         ok = parse_count("--budget", text, 0, LONGEST_BUDGET, &request->budget, &error);
         break;
@@ -140,9 +135,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case FORCE:
         request->force = true;
         break;
-    case ARGP_KEY_END:
-        ok = finish(a, &error);
-        break;
+
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -150,22 +143,27 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 static bool load_file(arguments *a, sb_error *error) {
-    sb_axis_lists *lists = &a->trial.axes.lists;
-    if (!sb_load_input(&a->trial.source, lists->key_count ? lists->keys : NULL, a->trial.seed,
-                       &a->file, error))
+    sb_choices *axes = &a->options.axes;
+    sb_case first = sb_first_case(axes);
+    if (!sb_load_input(&a->options.source, axes->on[SB_AXIS_KEY].count ? &first.key : NULL,
+                       a->options.setup.seed, &a->file, error) ||
+        !sb_adopt_rows(&a->file, &first.segments, error))
         return false;
     a->request.input = &a->file.keys;
-    return sb_adopt_rows(&a->file, &lists->segments[0].spec, error);
+    return !a->file.has_rows ||
+           sb_choose(axes, SB_AXIS_SEGMENTS, sb_axis_table[SB_AXIS_SEGMENTS].print(&first), error);
 }
 
 /* A range must suit at least one of the key types that are tried. */
 static bool check_bits(const arguments *a, sb_error *error) {
-    const sb_axis_lists *lists = &a->trial.axes.lists;
-    for (size_t i = 0; i < lists->bits_count; i++) {
+    const sb_choice_list *ranges = &a->options.axes.on[SB_AXIS_BITS];
+    const sb_choice_list *keys = &a->options.axes.on[SB_AXIS_KEY];
+    for (size_t i = 0; i < ranges->count; i++) {
+        const sb_bits bits = ranges->items[i].axes.bits;
         const sb_key widest = a->request.input ? a->file.keys.type : SB_U64;
-        bool suits = !lists->key_count && sb_check_bits(lists->bits[i], widest, error);
-        for (size_t k = 0; k < lists->key_count && !suits; k++)
-            suits = sb_check_bits(lists->bits[i], lists->keys[k], error);
+        bool suits = !keys->count && sb_check_bits(bits, widest, error);
+        for (size_t k = 0; k < keys->count && !suits; k++)
+            suits = sb_check_bits(bits, keys->items[k].axes.key, error);
         if (!suits)
             return false;
     }
@@ -174,15 +172,19 @@ static bool check_bits(const arguments *a, sb_error *error) {
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
-    static const struct argp argp = {
-        .options = options, .parser = parse, .doc = help, .children = children};
+    static const struct argp argp = {.options = options, .parser = parse, .doc = help};
+    static const sb_usage usage = {.own = &argp,
+                                   .takes = SB_TAKES_SWEEP & ~SB_TAKES_ROWS,
+                                   .without = SB_BIT(SB_AXIS_TIMING) | SB_BIT(SB_AXIS_OP) |
+                                              SB_BIT(SB_AXIS_BUFFERS) | SB_BIT(SB_AXIS_ANY_NAN)};
     arguments a = {.request = {.streams = DEFAULT_STREAMS, .save_folder = "results/failures"},
-                   .trial.timeout = DEFAULT_TIMEOUT};
-    sb_parse_arguments(&argp, argc, argv, &a);
-    const bool ready = (!a.trial.source.path || load_file(&a, error)) && check_bits(&a, error);
+                   .options.setup.timeout = DEFAULT_TIMEOUT};
+    sb_parse_command(&usage, argc, argv, &a, &a.options);
+    const bool ready = finish(&a, error) && (!a.options.source.path || load_file(&a, error)) &&
+                       check_bits(&a, error);
     const sb_exit code = ready ? sb_check(&a.request, error) : error->code;
     sb_free_keys(&a.file.keys);
-    sb_free_trial_options(&a.trial);
+    sb_free_choices(&a.options.axes);
     return code;
 }
 
