@@ -1,4 +1,5 @@
-/* simt.cuh for NVIDIA GPUs, from sm_75 on. */
+/* simt.cuh for NVIDIA GPUs, from sm_75 and CUDA 12.0 on. That version has no early-clobber
+ * constraint, so each piece of assembly writes its output last. */
 #ifndef SB_ALGOS_SIMT_ON_CUDA_CUH
 #define SB_ALGOS_SIMT_ON_CUDA_CUH
 
@@ -64,8 +65,8 @@ SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
 
 SB_DEVICE uint32_t the_other(uint32_t a, uint32_t b, uint32_t either) {
     uint32_t other;
-    asm("mad.lo.u32 %0, %1, %4, %2; mad.lo.u32 %0, %3, %5, %0;"
-        : "=&r"(other)
+    asm("{ .reg .b32 sum; mad.lo.u32 sum, %1, %4, %2; mad.lo.u32 %0, %3, %5, sum; }"
+        : "=r"(other)
         : "r"(a), "r"(b), "r"(either), "r"(opaque_one()), "r"(-opaque_one()));
     return other;
 }
@@ -73,10 +74,11 @@ SB_DEVICE uint32_t the_other(uint32_t a, uint32_t b, uint32_t either) {
 /* Two instructions a bit, where the same in C++ compiles to six. -1 * x - 1 is ~x. */
 SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
     LaneMask lanes;
-    asm volatile("{ .reg .pred set; .reg .b32 masked;"
+    asm volatile("{ .reg .pred set; .reg .b32 masked, votes;"
                  "  and.b32 masked, %1, %2; setp.ne.u32 set, masked, 0;"
-                 "  vote.sync.ballot.b32 %0, set, -1; @!set mad.lo.u32 %0, %0, %3, %3; }"
-                 : "=&r"(lanes)
+                 "  vote.sync.ballot.b32 votes, set, -1; @!set mad.lo.u32 votes, votes, %3, %3;"
+                 "  mov.b32 %0, votes; }"
+                 : "=r"(lanes)
                  : "r"(word), "r"(bit), "r"(-opaque_one()));
     return lanes;
 }
