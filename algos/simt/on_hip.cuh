@@ -10,7 +10,14 @@
 
 namespace sb::SB_TARGET {
 
+/* ROCm 7 has no macro for the width, and ROCm 5's compilers may have none for the GPU's family. */
+#if HIP_VERSION_MAJOR < 6
 constexpr int warp_size = __AMDGCN_WAVEFRONT_SIZE;
+#elif defined(__GFX8__) || defined(__GFX9__) || !defined(__HIP_DEVICE_COMPILE__)
+constexpr int warp_size = 64;
+#else
+constexpr int warp_size = 32;
+#endif
 using LaneMask = std::conditional_t<warp_size == 64, uint64_t, uint32_t>;
 
 SB_DEVICE void sync_warp() {
@@ -63,9 +70,15 @@ template <class... Parameters, class... Arguments>
 sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
     if (shape.blocks > UINT32_MAX / unsigned(shape.threads)) /* HIP counts a grid in threads */
         return SB_UNSUPPORTED;
-    kernel<<<unsigned(shape.blocks), unsigned(shape.threads), shape.shared_bytes,
-             static_cast<hipStream_t>(shape.stream)>>>(arguments...);
-    return status_of(hipPeekAtLastError()); /* which leaves the cause for the caller */
+    /* Unlike <<<>>>, this call returns its own error. From ROCm 7 on, the last error may be an
+     * earlier one of the caller's. */
+    const auto launch_with = [&](Parameters... parameters) {
+        void *addresses[] = {&parameters..., nullptr};
+        return hipLaunchKernel(reinterpret_cast<const void *>(kernel), unsigned(shape.blocks),
+                               unsigned(shape.threads), addresses, shape.shared_bytes,
+                               static_cast<hipStream_t>(shape.stream));
+    };
+    return status_of(launch_with(arguments...));
 }
 
 inline Gpu current_gpu() {
