@@ -26,13 +26,18 @@ foreach(name jansson csv xxhash gomp)
   list(APPEND libraries ${SORTBENCH_LIB_${name}})
 endforeach()
 target_compile_options(sb_harness PUBLIC $<$<COMPILE_LANGUAGE:C>:-fopenmp>)
-target_link_libraries(sb_harness PUBLIC
-  sb_library sb_emulated sb_references ${libraries} m ${CMAKE_DL_LIBS})
+target_link_libraries(sb_harness PUBLIC sb_library sb_emulated ${libraries} m ${CMAKE_DL_LIBS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/commands/*.c)
 list(TRANSFORM commands REPLACE ".*/([^/]*)\\.c$" "sb_\\1_command")
 sortbench_list(sb_harness harness/cli/commands.h sb_command sb_commands ${commands})
 
 add_executable(sortbench cli/main.c)
-target_link_libraries(sortbench PRIVATE sb_harness)
-set_target_properties(sortbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(sortbench PRIVATE sb_harness sb_references)
+
+# The same program without CUB and rocPRIM, for a command that need not wait for them to compile.
+add_executable(sortbench-quick EXCLUDE_FROM_ALL cli/main.c)
+target_link_libraries(sortbench-quick PRIVATE sb_harness sb_quick_references)
+target_link_options(sortbench-quick PRIVATE $<TARGET_PROPERTY:sortbench,LINK_OPTIONS>)
+set_target_properties(sortbench sortbench-quick PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,14 +1,11 @@
 # Other people's sorts and the floor: linked into the harness, never into the library.
-add_library(sb_references STATIC)
-target_link_libraries(sb_references PUBLIC sb_headers ${SORTBENCH_GPU_RUNTIME})
-
+# sb_references has them all. sb_quick_references lacks CUB and rocPRIM, which are slow to compile.
+add_library(sb_yardsticks STATIC)
+target_link_libraries(sb_yardsticks PUBLIC sb_headers sb_library ${SORTBENCH_GPU_RUNTIME})
 file(GLOB host_references CONFIGURE_DEPENDS *.c)
-sortbench_sorts(sb_references HOST references ${host_references})
+sortbench_sorts(sb_yardsticks HOST yardsticks ${host_references})
 if(SORTBENCH_GPU)
-  sortbench_sorts(sb_references ${SORTBENCH_GPU} references ${floor})
-endif()
-if(SORTBENCH_ALL_TYPES)
-  target_compile_definitions(sb_references PRIVATE SB_ALL_TYPES)
+  sortbench_sorts(sb_yardsticks ${SORTBENCH_GPU} yardsticks ${floor})
 endif()
 
 # Sets OUT to the value of MACRO in HEADER, which both libraries spell as 100000 * major +
@@ -28,26 +25,70 @@ function(leave_out reason)
     cmake_path(GET file STEM stem)
     string(REPLACE _ - name ${stem})
     string(APPEND absent "    {\"${name}\", \"${reason}\"},\n")
+    list(APPEND names ${name})
   endforeach()
   set(absent "${absent}" PARENT_SCOPE)
   if(SORTBENCH_REFERENCES AND SORTBENCH_GPU STREQUAL CUDA)
-    message(NOTICE "sortbench: leaving out some references: ${reason}")
+    list(JOIN names ", " names)
+    message(NOTICE "sortbench: leaving out ${names}: ${reason}")
   endif()
 endfunction()
 
+# Sets OUT to the set, as bits, of the types that OPTION names. The rest are the enum's members.
+function(chosen_types out option)
+  string(REPLACE , ";" names "${${option}}")
+  if(SORTBENCH_ALL_TYPES)
+    set(names ${ARGN})
+  endif()
+  set(bits 0)
+  foreach(name IN LISTS names)
+    list(FIND ARGN ${name} member)
+    if(member EQUAL -1)
+      list(JOIN ARGN ", " known)
+      message(FATAL_ERROR "${option} names '${name}', which is none of ${known}")
+    endif()
+    math(EXPR bits "${bits} | 1 << ${member}")
+  endforeach()
+  set(${out} ${bits} PARENT_SCOPE)
+endfunction()
+
+chosen_types(keys SORTBENCH_REFERENCE_KEYS u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64)
+chosen_types(values SORTBENCH_REFERENCE_VALUES none u32 u64)
+
+# SORTBENCH_CCCL may be an installed tree, a Python package's folder or a checkout.
+if(SORTBENCH_CCCL)
+  find_path(cub_folder cub/version.cuh PATHS ${SORTBENCH_CCCL} NO_DEFAULT_PATH NO_CACHE
+    PATH_SUFFIXES cccl include/cccl include nvidia/cu13/include/cccl nvidia/cuda_cccl/include cub)
+  if(NOT cub_folder)
+    message(FATAL_ERROR "SORTBENCH_CCCL is ${SORTBENCH_CCCL}, which holds no cub/version.cuh")
+  endif()
+  set(cccl_folders ${cub_folder})
+  if(EXISTS ${SORTBENCH_CCCL}/libcudacxx)
+    list(APPEND cccl_folders ${SORTBENCH_CCCL}/thrust ${SORTBENCH_CCCL}/libcudacxx/include)
+  endif()
+else()
+  find_path(cub_folder cub/version.cuh PATHS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl
+    NO_DEFAULT_PATH NO_CACHE)
+endif()
+
 file(GLOB cub CONFIGURE_DEPENDS cub/*.cu)
-find_file(SORTBENCH_CUB_HEADER cub/version.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
 if(NOT SORTBENCH_REFERENCES)
   leave_out("it was built with SORTBENCH_REFERENCES=OFF" ${cub})
 elseif(NOT SORTBENCH_GPU STREQUAL CUDA)
   leave_out("it was built without nvcc" ${cub})
-elseif(NOT SORTBENCH_CUB_HEADER)
+elseif(NOT cub_folder)
   leave_out("CUB's headers were not in the CUDA Toolkit" ${cub})
 else()
-  library_version(version ${SORTBENCH_CUB_HEADER} CUB_VERSION)
-  set_property(SOURCE ${cub} PROPERTY
-    COMPILE_DEFINITIONS CCCL_DISABLE_NVTX SB_CUB_LIBRARY="CUB ${version}")
-  sortbench_sorts(sb_references CUDA references ${cub})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cub_folder}/cub/version.cuh)
+  library_version(version ${cub_folder}/cub/version.cuh CUB_VERSION)
+  if(NOT EXISTS ${cub_folder}/cub/device/device_topk.cuh)
+    leave_out("CUB ${version} has no DeviceTopK; point SORTBENCH_CCCL at 3.2 or later" cub_topk.cu)
+    list(FILTER cub EXCLUDE REGEX "/cub_topk.cu$")
+  endif()
+  set_source_files_properties(${cub} PROPERTIES INCLUDE_DIRECTORIES "${cccl_folders}"
+    COMPILE_DEFINITIONS "CCCL_DISABLE_NVTX;SB_CUB_LIBRARY=\"CUB ${version}\"")
+  set(SORTBENCH_CUB_VERSION ${version} CACHE INTERNAL "For the build's identity")
+  list(APPEND adapter_files ${cub})
 endif()
 
 file(GLOB rocprim CONFIGURE_DEPENDS rocprim/*.cu)
@@ -64,17 +105,56 @@ elseif(NOT SORTBENCH_ROCPRIM_HEADER)
 elseif(SORTBENCH_GPU STREQUAL CUDA AND NOT version VERSION_EQUAL 2.10.9)
   leave_out("only rocPRIM 2.10.9 (ROCm 5.3) runs on CUDA, and ${version} was installed" ${rocprim})
 else()
+  if(SORTBENCH_GPU STREQUAL CUDA AND CUDAToolkit_VERSION VERSION_LESS 12.5)
+    leave_out("nvcc before 12.5 crashes on its header" rocprim_merge.cu)
+    list(FILTER rocprim EXCLUDE REGEX "/rocprim_merge.cu$")
+  endif()
   set_property(SOURCE ${rocprim} PROPERTY
     COMPILE_DEFINITIONS SB_ROCPRIM_LIBRARY="rocPRIM ${version}")
   if(SORTBENCH_GPU STREQUAL CUDA)
     cmake_path(SET headers NORMALIZE ${SORTBENCH_ROCPRIM_HEADER}/../..)
-    target_include_directories(sb_references SYSTEM PRIVATE rocprim/on_cuda ${headers})
+    set(rocprim_folders rocprim/on_cuda ${headers})
     set_property(SOURCE ${rocprim} PROPERTY COMPILE_OPTIONS --expt-relaxed-constexpr)
   endif()
-  sortbench_sorts(sb_references ${SORTBENCH_GPU} references ${rocprim})
+  list(APPEND adapter_files ${rocprim})
 endif()
 
-sortbench_list(sb_references algos/sorts.h sb_algo sb_reference_sorts ${references})
-file(CONFIGURE OUTPUT sb_absent_sorts.c CONTENT "#include \"algos/reference/absent.h\"
-const sb_absent_sort sb_absent_sorts[] = {\n${absent}    {0}};\n")
-target_sources(sb_references PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sb_absent_sorts.c)
+# A file that the compiler rejects, or crashes on, becomes an empty object.
+if(adapter_files)
+  add_library(sb_adapters STATIC)
+  target_link_libraries(sb_adapters PUBLIC sb_headers ${SORTBENCH_GPU_RUNTIME})
+  target_include_directories(sb_adapters SYSTEM PRIVATE ${rocprim_folders})
+  target_compile_definitions(sb_adapters PRIVATE SB_CHOSEN_KEYS=${keys} SB_CHOSEN_VALUES=${values})
+  set(launcher ${PROJECT_SOURCE_DIR}/scripts/cmake/compile-or-leave-out ${CMAKE_C_COMPILER}
+    ${CMAKE_${SORTBENCH_GPU}_COMPILER_LAUNCHER})
+  set_target_properties(sb_adapters PROPERTIES
+    LINKER_LANGUAGE CXX ${SORTBENCH_GPU}_COMPILER_LAUNCHER "${launcher}")
+  sortbench_sorts(sb_adapters ${SORTBENCH_GPU} adapters ${adapter_files})
+  set(adapter_library sb_adapters)
+endif()
+
+# Defines the library TARGET, whose lists of present and absent references are written once the
+# libraries that follow have been built. An adapter that is in none of them is absent for REASON.
+function(list_references target reason)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${target}.c)
+  set(settings ${CMAKE_CURRENT_BINARY_DIR}/${target}.cmake)
+  set(script ${PROJECT_SOURCE_DIR}/scripts/cmake/WriteReferences.cmake)
+  list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
+  file(CONFIGURE OUTPUT ${settings} @ONLY CONTENT [[
+set(OUTPUT "@output@")
+set(NM "@CMAKE_NM@")
+set(SYMBOLS @yardsticks@ @adapters@)
+set(ABSENT [=[@absent@]=])
+set(REASON "@reason@")
+]])
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DSETTINGS=${settings} "-DARCHIVES=${archives}" -P ${script}
+    DEPENDS ${ARGN} ${settings} ${script} COMMENT "Listing the references" VERBATIM)
+  add_library(${target} STATIC ${output})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+endfunction()
+
+list_references(sb_references "the compiler of ${SORTBENCH_TOOLKIT} failed on it"
+  sb_yardsticks ${adapter_library})
+list_references(sb_quick_references "it is not built yet; ./sortbench --version builds it"
+  sb_yardsticks)

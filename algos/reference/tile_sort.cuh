@@ -6,24 +6,17 @@
  *     template <class Key, class Value> using Storage = ...;    shared memory for one row
  *     __device__ static void sort(const Row<Key, Value> &, Storage<Key, Value> &);
  *
+ * For an argsort, a row's `values_in` is null and the tile numbers the keys as it loads them.
  * Tiles only sort upwards. For descending order the keys are mirrored as they are loaded and
  * stored, which keeps ties in place, costs two xors a key, and halves the compile time. */
 #pragma once
 
 #include "algos/reference/types.cuh"
 
-#include <algorithm>
-
 namespace sb::reference {
 
 /* What fills a short tile: a key that no other follows, by operator< or in radix order. */
 enum class Pad { infinity, last_nan };
-
-template <class Key>
-using BitsOf = std::conditional_t<
-    sizeof(Key) == 1, uint8_t,
-    std::conditional_t<sizeof(Key) == 2, uint16_t,
-                       std::conditional_t<sizeof(Key) == 4, uint32_t, uint64_t>>>;
 
 template <class To, class From>
 __device__ To bit_cast(From from) {
@@ -75,16 +68,17 @@ inline uint64_t pad_bits(sb_key key, Pad pad) {
  * others in their warp or block may wait for them. */
 template <class Tile, class Key, class Value>
 __global__ void __launch_bounds__(Tile::threads *Tile::rows_per_block)
-    sort_rows(Row<Key, Value> row, int64_t count) {
+    sort_rows(Row<Key, Value> row, int64_t pitch, int64_t count) {
     __shared__ typename Tile::template Storage<Key, Value> storage[Tile::rows_per_block];
     const unsigned row_in_block = Tile::rows_per_block > 1 ? threadIdx.x / Tile::threads : 0;
-    const int64_t begin = (int64_t{blockIdx.x} * Tile::rows_per_block + row_in_block) * row.length;
+    const int64_t begin = (int64_t{blockIdx.x} * Tile::rows_per_block + row_in_block) * pitch;
     if (count - begin < row.length)
         row.length = begin < count ? static_cast<int>(count - begin) : 0;
     row.keys_in += begin;
     row.keys_out += begin;
     if constexpr (has_values<Value>) {
-        row.values_in += begin;
+        if (row.values_in)
+            row.values_in += begin;
         row.values_out += begin;
     }
     Tile::sort(row, storage[row_in_block]);
@@ -92,21 +86,19 @@ __global__ void __launch_bounds__(Tile::threads *Tile::rows_per_block)
 
 template <class Tile, class Key, class Value>
 sb_status launch_tile(const sb_problem &problem, Buffers<Key, Value> buffers, uint64_t length) {
+    if (problem.op == SB_OP_ARGSORT)
+        buffers.values_in = nullptr;
     const Row<Key, Value> row = {buffers,
                                  static_cast<int>(length),
                                  begin_bit(problem),
                                  end_bit(problem),
                                  static_cast<BitsOf<Key>>(mirror_mask(problem)),
                                  static_cast<BitsOf<Key>>(pad_bits(problem.key, Tile::pad))};
-    const uint64_t keys_per_block = length * Tile::rows_per_block;
-    const auto blocks = static_cast<unsigned>((problem.count - 1) / keys_per_block + 1);
+    const auto blocks =
+        static_cast<unsigned>((sb_row_count(&problem) - 1) / Tile::rows_per_block + 1);
     sort_rows<Tile><<<blocks, Tile::threads * Tile::rows_per_block, 0, stream(problem)>>>(
-        row, static_cast<int64_t>(problem.count));
-#ifdef SB_FOR_HIP
-    return hipGetLastError() ? SB_DEVICE_ERROR : SB_OK;
-#else
-    return cudaGetLastError() ? SB_DEVICE_ERROR : SB_OK;
-#endif
+        row, static_cast<int64_t>(row_pitch(problem)), static_cast<int64_t>(problem.count));
+    return launch_status();
 }
 
 /* Marks a tile with very many keys a thread. That is fastest for rows without values, but values
@@ -126,15 +118,15 @@ struct TileSort {
     static constexpr uint64_t max_length = path_limits[sizeof...(Tiles) - 1];
     static constexpr uint64_t max_count = INT32_MAX; /* so that the grid always fits */
     static constexpr uint32_t layouts = SB_BIT(SB_ARRAY) | SB_BIT(SB_ROWS);
+    static constexpr uint32_t ops = SB_BIT(SB_OP_SORT) | SB_BIT(SB_OP_ARGSORT);
 
     static sb_status run(const sb_problem *problem) {
+        if (problem->buffers == SB_BUFFERS_DOUBLE)
+            *problem->result_in_input = false;
         if (problem->count == 0)
             return SB_OK;
-        const uint64_t length = problem->layout == SB_ROWS
-                                    ? std::min(problem->row_length, problem->count)
-                                    : problem->count;
-        return with_buffers<usual_keys>(*problem, [&](auto buffers) {
-            return launch_smallest<Tiles...>(*problem, buffers, length);
+        return with_buffers<built_keys(), built_values()>(*problem, [&](auto buffers) {
+            return launch_smallest<Tiles...>(*problem, buffers, row_length(*problem));
         });
     }
 

@@ -1,6 +1,6 @@
 /* Turns a problem's run-time key and value types into the C++ types that other people's templates
- * want. Each combination costs seconds of compile time, so a reference declares a few, and all of
- * them only in a build with SORTBENCH_ALL_TYPES. */
+ * want. Each combination costs seconds of compile time, so a reference declares a few, unless the
+ * build has chosen others. */
 #pragma once
 
 #include "algos/sorts.h"
@@ -15,6 +15,7 @@
 #include <cuda_fp16.h>
 #endif
 
+#include <algorithm>
 #include <tuple>
 #include <type_traits>
 
@@ -28,15 +29,20 @@ using Stream = cudaStream_t;
 using Bfloat16 = __nv_bfloat16;
 #endif
 
-#ifdef SB_ALL_TYPES
-constexpr bool all_types = true;
-#else
-constexpr bool all_types = false;
-#endif
+/* The sets that SORTBENCH_REFERENCE_KEYS and SORTBENCH_REFERENCE_VALUES name, or 0. */
+constexpr uint32_t chosen_keys = SB_CHOSEN_KEYS, chosen_values = SB_CHOSEN_VALUES;
+constexpr bool types_chosen = (chosen_keys | chosen_values) != 0;
 
-constexpr uint32_t usual_keys = all_types ? SB_ALL_KEYS : SB_BIT(SB_U32) | SB_BIT(SB_F32);
-constexpr uint32_t usual_values =
-    all_types ? SB_ALL_VALUES : SB_BIT(SB_VALUE_NONE) | SB_BIT(SB_VALUE_U32);
+constexpr uint32_t built_keys(uint32_t extra_by_default = 0) {
+    return chosen_keys != 0 ? chosen_keys : SB_BIT(SB_U32) | SB_BIT(SB_F32) | extra_by_default;
+}
+
+constexpr uint32_t built_values(uint32_t extra_by_default = 0) {
+    return chosen_values != 0 ? chosen_values
+                              : SB_BIT(SB_VALUE_NONE) | SB_BIT(SB_VALUE_U32) | extra_by_default;
+}
+
+constexpr uint32_t both_orders = SB_BIT(SB_ASCENDING) | SB_BIT(SB_DESCENDING);
 
 struct NoValue {};
 
@@ -49,6 +55,12 @@ using KeyType =
                                          uint64_t, int64_t, __half, Bfloat16, float, double>>;
 template <int VALUE>
 using ValueType = std::tuple_element_t<VALUE, std::tuple<NoValue, uint32_t, uint64_t>>;
+
+template <class Key>
+using BitsOf = std::conditional_t<
+    sizeof(Key) == 1, uint8_t,
+    std::conditional_t<sizeof(Key) == 2, uint16_t,
+                       std::conditional_t<sizeof(Key) == 4, uint32_t, uint64_t>>>;
 
 template <class Key, class Value>
 struct Buffers {
@@ -72,12 +84,12 @@ sb_status with_member(int member, Action action) {
     }
 }
 
-/* Calls `action` with the problem's Buffers, if its key type is in KEYS. */
-template <uint32_t KEYS, class Action>
+/* Calls `action` with the problem's Buffers, if its types are in KEYS and VALUES. */
+template <uint32_t KEYS, uint32_t VALUES, class Action>
 sb_status with_buffers(const sb_problem &problem, Action action) {
     return with_member<KEYS>(problem.key, [&](auto key) {
         using Key = KeyType<decltype(key)::value>;
-        return with_member<usual_values>(problem.value, [&](auto value) {
+        return with_member<VALUES>(problem.value, [&](auto value) {
             using Value = ValueType<decltype(value)::value>;
             return action(Buffers<Key, Value>{static_cast<const Key *>(problem.keys_in),
                                               static_cast<Key *>(problem.keys_out),
@@ -105,6 +117,24 @@ inline int end_bit(const sb_problem &problem) {
 
 inline Stream stream(const sb_problem &problem) {
     return static_cast<Stream>(problem.stream);
+}
+
+inline sb_status launch_status() {
+#ifdef SB_FOR_HIP
+    return hipGetLastError() ? SB_DEVICE_ERROR : SB_OK;
+#else
+    return cudaGetLastError() ? SB_DEVICE_ERROR : SB_OK;
+#endif
+}
+
+/* The length of the first row. An array is one row. */
+inline uint64_t row_length(const sb_problem &problem) {
+    return problem.layout == SB_ROWS ? std::min(problem.row_length, problem.count) : problem.count;
+}
+
+inline uint64_t row_pitch(const sb_problem &problem) {
+    const bool pitched = problem.layout == SB_ROWS && problem.row_pitch;
+    return pitched ? std::min(problem.row_pitch, problem.count) : row_length(problem);
 }
 
 } // namespace sb::reference

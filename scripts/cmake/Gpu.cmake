@@ -44,6 +44,11 @@ elseif(SORTBENCH_CUDA)
     endif()
     enable_language(CUDA)
     find_package(CUDAToolkit REQUIRED)
+    if(CUDAToolkit_VERSION VERSION_LESS 12.0)
+      message(FATAL_ERROR "sortbench needs CUDA 12.0 or later, and ${CMAKE_CUDA_COMPILER} is "
+        "${CUDAToolkit_VERSION}. Name another nvcc in CUDACXX for a new build folder, or build "
+        "without one by -DSORTBENCH_CUDA=OFF.")
+    endif()
     set(SORTBENCH_GPU CUDA)
     set(SORTBENCH_TOOLKIT "CUDA ${CUDAToolkit_VERSION}")
     set(SORTBENCH_GPU_RUNTIME CUDA::cudart_static)

@@ -8,8 +8,9 @@ function(sortbench_hip_source target file)
   list(TRANSFORM definitions PREPEND -D)
   list(TRANSFORM SORTBENCH_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
   set(inherited "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,^SB_>")
+  get_property(launcher TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER)
   add_custom_command(OUTPUT ${object}
-    COMMAND ${SORTBENCH_HIPCC} -x hip -std=c++17 $<IF:$<CONFIG:Debug>,-O0,-O3> -fPIC
+    COMMAND ${launcher} ${SORTBENCH_HIPCC} -x hip -std=c++17 $<IF:$<CONFIG:Debug>,-O0,-O3> -fPIC
       ${architectures} ${definitions} "$<$<BOOL:${inherited}>:-D$<JOIN:${inherited},;-D>>"
       -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/algos/include
       -MD -MF ${object}.d -c ${file} -o ${object}

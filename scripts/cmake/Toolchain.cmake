@@ -2,7 +2,10 @@
 option(SORTBENCH_CUDA "Build the CUDA code when nvcc is present" ON)
 option(SORTBENCH_HIP "Build for AMD GPUs with hipcc, in place of CUDA" OFF)
 option(SORTBENCH_REFERENCES "Build the CUB and rocPRIM references" ON)
-option(SORTBENCH_ALL_TYPES "Build the references for every type and direction (slow)" OFF)
+set(SORTBENCH_REFERENCE_KEYS "" CACHE STRING "The references' key types, in place of the usual")
+set(SORTBENCH_REFERENCE_VALUES "" CACHE STRING "The references' value types, in place of the usual")
+option(SORTBENCH_ALL_TYPES "Build the references for every key and value type (slow)" OFF)
+set(SORTBENCH_CCCL "" CACHE PATH "Another CCCL than the CUDA Toolkit's, for the CUB references")
 option(SORTBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SORTBENCH_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 

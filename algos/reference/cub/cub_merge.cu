@@ -1,5 +1,5 @@
-/* cub::DeviceMergeSort, out of place. Its header promises no stability for these calls. */
-#include "algos/reference/device_sort.cuh"
+/* cub::DeviceMergeSort. Its header promises no stability for these calls. */
+#include "algos/reference/cub/cub.cuh"
 
 #include <cub/device/device_merge_sort.cuh>
 
@@ -7,22 +7,28 @@ using namespace sb::reference;
 
 namespace {
 
-struct Sort {
-    static constexpr uint32_t keys = usual_keys | SB_BIT(SB_U64);
-    static constexpr uint32_t orders = both_orders;
+struct Sort : CubSort {
+    static constexpr uint32_t keys = built_keys(SB_BIT(SB_U64));
+    static constexpr sb_buffers other_form = SB_BUFFERS_IN_PLACE;
+    static constexpr bool takes_counter = true;
 
-    template <bool DESCENDING, class Key, class Value>
-    static cudaError_t call(void *scratch, size_t &bytes, Buffers<Key, Value> io,
-                            const sb_problem &problem) {
+    template <bool DESCENDING, bool PAIRS, class... Arrays>
+    static cudaError_t call(void *scratch, size_t &bytes, const sb_problem &problem,
+                            Arrays &&...arrays) {
+        using Cub = cub::DeviceMergeSort;
         const auto count = static_cast<uint32_t>(problem.count);
-        if constexpr (has_values<Value>)
-            return cub::DeviceMergeSort::SortPairsCopy(scratch, bytes, io.keys_in, io.values_in,
-                                                       io.keys_out, io.values_out, count,
-                                                       Precedes<DESCENDING>{}, stream(problem));
-        else
-            return cub::DeviceMergeSort::SortKeysCopy(scratch, bytes, io.keys_in, io.keys_out,
-                                                      count, Precedes<DESCENDING>{},
-                                                      stream(problem));
+        const Precedes<DESCENDING> precedes;
+        if constexpr (sizeof...(Arrays) == 4) {
+            const auto [keys_in, keys_out, values_in, values_out] = std::make_tuple(arrays...);
+            return Cub::SortPairsCopy(scratch, bytes, keys_in, values_in, keys_out, values_out,
+                                      count, precedes, stream(problem));
+        } else if constexpr (PAIRS) {
+            return Cub::SortPairs(scratch, bytes, arrays..., count, precedes, stream(problem));
+        } else if constexpr (sizeof...(Arrays) == 2) {
+            return Cub::SortKeysCopy(scratch, bytes, arrays..., count, precedes, stream(problem));
+        } else {
+            return Cub::SortKeys(scratch, bytes, arrays..., count, precedes, stream(problem));
+        }
     }
 };
 
@@ -35,10 +41,13 @@ SB_SORT(cub_merge) = {
     .role = SB_REFERENCE,
     .library = SB_CUB_LIBRARY,
     .keys = Sort::keys,
-    .values = usual_values,
+    .values = Sort::values,
     .float_orders = SB_BIT(SB_LESS),
     .layouts = SB_BIT(SB_ARRAY),
     .max_count = UINT32_MAX,
     .scratch_bytes = DeviceSort<Sort>::scratch_bytes,
     .run = DeviceSort<Sort>::run,
+    .ops = SB_ALL_OPS,
+    .buffers = DeviceSort<Sort>::buffers,
+    .key_output = SB_KEYS_OPTIONAL,
 };

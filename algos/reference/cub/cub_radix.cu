@@ -1,5 +1,5 @@
-/* cub::DeviceRadixSort, out of place. */
-#include "algos/reference/device_sort.cuh"
+/* cub::DeviceRadixSort. */
+#include "algos/reference/cub/cub.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
 
@@ -7,36 +7,38 @@ using namespace sb::reference;
 
 namespace {
 
-struct Sort {
-    static constexpr uint32_t keys = usual_keys | SB_BIT(SB_I32) | SB_BIT(SB_U64) | SB_BIT(SB_F64);
-    static constexpr uint32_t orders = both_orders;
+struct Sort : CubSort {
+    static constexpr uint32_t keys = built_keys(SB_BIT(SB_I32) | SB_BIT(SB_U64) | SB_BIT(SB_F16) |
+                                                SB_BIT(SB_BF16) | SB_BIT(SB_F64));
+    static constexpr uint32_t values = built_values(SB_BIT(SB_VALUE_U64));
+    static constexpr sb_buffers other_form = SB_BUFFERS_DOUBLE;
+    static constexpr bool takes_counter = false;
 
-    /* CUB picks its offset type from the count's, and is faster with 32 bits. */
-    template <bool DESCENDING, class Key, class Value>
-    static cudaError_t call(void *scratch, size_t &bytes, Buffers<Key, Value> io,
-                            const sb_problem &problem) {
-        const auto sort = [&](auto count) {
-            const auto first = begin_bit(problem), last = end_bit(problem);
-            if constexpr (has_values<Value> && DESCENDING)
-                return cub::DeviceRadixSort::SortPairsDescending(
-                    scratch, bytes, io.keys_in, io.keys_out, io.values_in, io.values_out, count,
-                    first, last, stream(problem));
-            else if constexpr (has_values<Value>)
-                return cub::DeviceRadixSort::SortPairs(scratch, bytes, io.keys_in, io.keys_out,
-                                                       io.values_in, io.values_out, count, first,
-                                                       last, stream(problem));
+    template <bool DESCENDING, bool PAIRS, class... Arrays>
+    static cudaError_t call(void *scratch, size_t &bytes, const sb_problem &problem,
+                            Arrays &&...arrays) {
+        using Cub = cub::DeviceRadixSort;
+        const auto first = begin_bit(problem), last = end_bit(problem);
+        const auto sort = [&](auto count, auto &...arrays) {
+            if constexpr (PAIRS && DESCENDING)
+                return Cub::SortPairsDescending(scratch, bytes, arrays..., count, first, last,
+                                                stream(problem));
+            else if constexpr (PAIRS)
+                return Cub::SortPairs(scratch, bytes, arrays..., count, first, last,
+                                      stream(problem));
             else if constexpr (DESCENDING)
-                return cub::DeviceRadixSort::SortKeysDescending(
-                    scratch, bytes, io.keys_in, io.keys_out, count, first, last, stream(problem));
+                return Cub::SortKeysDescending(scratch, bytes, arrays..., count, first, last,
+                                               stream(problem));
             else
-                return cub::DeviceRadixSort::SortKeys(scratch, bytes, io.keys_in, io.keys_out,
-                                                      count, first, last, stream(problem));
+                return Cub::SortKeys(scratch, bytes, arrays..., count, first, last,
+                                     stream(problem));
         };
-        if constexpr (all_types) {
+        /* CUB picks its offset type from the count's, and is faster with 32 bits. */
+        if constexpr (types_chosen) {
             if (problem.count > UINT32_MAX)
-                return sort(problem.count);
+                return sort(problem.count, arrays...);
         }
-        return sort(static_cast<uint32_t>(problem.count));
+        return sort(static_cast<uint32_t>(problem.count), arrays...);
     }
 };
 
@@ -49,12 +51,15 @@ SB_SORT(cub_radix) = {
     .role = SB_REFERENCE,
     .library = SB_CUB_LIBRARY,
     .keys = Sort::keys,
-    .values = usual_values,
+    .values = Sort::values,
     .float_orders = SB_BIT(SB_ZEROS_EQUAL),
     .layouts = SB_BIT(SB_ARRAY),
-    .max_count = all_types ? 0 : UINT32_MAX,
+    .max_count = types_chosen ? 0 : UINT32_MAX,
     .stable = true,
     .bit_ranges = true,
     .scratch_bytes = DeviceSort<Sort>::scratch_bytes,
     .run = DeviceSort<Sort>::run,
+    .ops = SB_ALL_OPS,
+    .buffers = DeviceSort<Sort>::buffers,
+    .key_output = SB_KEYS_OPTIONAL,
 };

@@ -1,5 +1,5 @@
-/* cub::DeviceSegmentedRadixSort, out of place: one block for each segment. */
-#include "algos/reference/cub/bounds.cuh"
+/* cub::DeviceSegmentedRadixSort: one block for each segment. */
+#include "algos/reference/cub/cub.cuh"
 
 #include <cub/device/device_segmented_radix_sort.cuh>
 
@@ -7,33 +7,31 @@ using namespace sb::reference;
 
 namespace {
 
-struct Sort {
-    static constexpr uint32_t keys = usual_keys;
-    static constexpr uint32_t orders = both_orders;
+struct Sort : CubSort {
+    static constexpr sb_buffers other_form = SB_BUFFERS_DOUBLE;
+    static constexpr bool takes_counter = false;
 
-    template <bool DESCENDING, class Key, class Value>
-    static cudaError_t call(void *scratch, size_t &bytes, Buffers<Key, Value> io,
-                            const sb_problem &problem) {
+    template <bool DESCENDING, bool PAIRS, class... Arrays>
+    static cudaError_t call(void *scratch, size_t &bytes, const sb_problem &problem,
+                            Arrays &&...arrays) {
         using Cub = cub::DeviceSegmentedRadixSort;
         const auto count = static_cast<int>(problem.count);
-        const auto segments = static_cast<int>(segment_count(problem));
+        const auto segments = static_cast<int>(sb_row_count(&problem));
         const auto begins = cub_iterator(SegmentBound::begin(problem));
         const auto ends = cub_iterator(SegmentBound::end(problem));
         const auto first = begin_bit(problem), last = end_bit(problem);
-        if constexpr (has_values<Value> && DESCENDING)
-            return Cub::SortPairsDescending(scratch, bytes, io.keys_in, io.keys_out, io.values_in,
-                                            io.values_out, count, segments, begins, ends, first,
-                                            last, stream(problem));
-        else if constexpr (has_values<Value>)
-            return Cub::SortPairs(scratch, bytes, io.keys_in, io.keys_out, io.values_in,
-                                  io.values_out, count, segments, begins, ends, first, last,
-                                  stream(problem));
+        if constexpr (PAIRS && DESCENDING)
+            return Cub::SortPairsDescending(scratch, bytes, arrays..., count, segments, begins,
+                                            ends, first, last, stream(problem));
+        else if constexpr (PAIRS)
+            return Cub::SortPairs(scratch, bytes, arrays..., count, segments, begins, ends, first,
+                                  last, stream(problem));
         else if constexpr (DESCENDING)
-            return Cub::SortKeysDescending(scratch, bytes, io.keys_in, io.keys_out, count, segments,
-                                           begins, ends, first, last, stream(problem));
+            return Cub::SortKeysDescending(scratch, bytes, arrays..., count, segments, begins, ends,
+                                           first, last, stream(problem));
         else
-            return Cub::SortKeys(scratch, bytes, io.keys_in, io.keys_out, count, segments, begins,
-                                 ends, first, last, stream(problem));
+            return Cub::SortKeys(scratch, bytes, arrays..., count, segments, begins, ends, first,
+                                 last, stream(problem));
     }
 };
 
@@ -46,7 +44,7 @@ SB_SORT(cub_segmented_radix) = {
     .role = SB_REFERENCE,
     .library = SB_CUB_LIBRARY,
     .keys = Sort::keys,
-    .values = usual_values,
+    .values = Sort::values,
     .float_orders = SB_BIT(SB_ZEROS_EQUAL),
     .layouts = SB_BIT(SB_ROWS) | SB_BIT(SB_SEGMENTS),
     .max_count = INT32_MAX,
@@ -54,4 +52,8 @@ SB_SORT(cub_segmented_radix) = {
     .bit_ranges = true,
     .scratch_bytes = DeviceSort<Sort>::scratch_bytes,
     .run = DeviceSort<Sort>::run,
+    .ops = SB_ALL_OPS,
+    .buffers = DeviceSort<Sort>::buffers,
+    .key_output = SB_KEYS_OPTIONAL,
+    .row_pitches = true,
 };

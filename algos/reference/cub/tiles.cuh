@@ -63,9 +63,15 @@ __device__ void load_row(const Row<Key, Value> &row, Key (&keys)[Group::items],
     row.mirror(keys);
     Group::sync();
     if constexpr (has_values<Value>) {
-        typename Group::template Load<Value>(storage.load_values)
-            .Load(row.values_in, values, row.length, Value{});
-        Group::sync();
+        if (row.values_in) {
+            typename Group::template Load<Value>(storage.load_values)
+                .Load(row.values_in, values, row.length, Value{});
+            Group::sync();
+        } else {
+#pragma unroll
+            for (int i = 0; i < Group::items; i++)
+                values[i] = threadIdx.x % Group::threads * Group::items + i;
+        }
     }
 }
 

@@ -15,19 +15,29 @@
 #define ROCPRIM_NO_UNROLL _Pragma("unroll 1")
 #endif
 
+#include <rocprim/iterator/counting_iterator.hpp>
+#include <rocprim/types/double_buffer.hpp>
+
 namespace sb::reference {
 
 constexpr bool rocprim_on_cuda = SB_JOIN(SB_ON_, SB_TARGET) == SB_ON_CUDA;
 
-/* A second direction doubles the longest compiles of the build. */
-constexpr uint32_t rocprim_orders = all_types ? both_orders : SB_BIT(SB_ASCENDING);
+/* What rocPRIM's device-wide sorts share, for device_sort.cuh. */
+struct RocprimSort {
+    static constexpr uint32_t keys = built_keys(), values = built_values();
+    /* A second direction doubles the longest compiles of the build. */
+    static constexpr uint32_t orders = types_chosen ? both_orders : SB_BIT(SB_ASCENDING);
 
-/* The radix sorts only read their input. But when its type is the output's, one copy of their
- * code serves every pass, where otherwise they need four. */
-template <class T>
-T *writable(const T *input) {
-    return const_cast<T *>(input);
-}
+    template <class T>
+    using Counter = rocprim::counting_iterator<T>;
+    template <class T>
+    using DoubleBuffer = rocprim::double_buffer<T>;
+
+    template <class T>
+    static T *current(DoubleBuffer<T> &buffer) {
+        return buffer.current();
+    }
+};
 
 /* rocPRIM's radix sorts require end_bit > begin_bit. */
 template <class Sort>

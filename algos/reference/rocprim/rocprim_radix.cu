@@ -1,4 +1,4 @@
-/* rocPRIM's device radix sort, out of place. It sorts one tile, merges tiles up to 2^20 keys, and
+/* rocPRIM's device radix sort. It sorts one tile, merges tiles up to 2^20 keys, and
  * only then makes a pass for each digit. Its header promises no stability. */
 #include "algos/reference/rocprim/rocprim.cuh"
 
@@ -8,30 +8,28 @@ using namespace sb::reference;
 
 namespace {
 
-struct Sort {
-    static constexpr uint32_t keys = usual_keys;
-    static constexpr uint32_t orders = rocprim_orders;
+struct Sort : RocprimSort {
+    static constexpr sb_buffers other_form = SB_BUFFERS_DOUBLE;
+    static constexpr bool takes_counter = true;
 
-    template <bool DESCENDING, class Key, class Value>
-    static hipError_t call(void *scratch, size_t &bytes, Buffers<Key, Value> io,
-                           const sb_problem &problem) {
+    template <bool DESCENDING, bool PAIRS, class... Arrays>
+    static hipError_t call(void *scratch, size_t &bytes, const sb_problem &problem,
+                           Arrays &&...arrays) {
         const auto count = static_cast<unsigned>(problem.count);
         const auto first = static_cast<unsigned>(begin_bit(problem));
         const auto last = static_cast<unsigned>(end_bit(problem));
-        if constexpr (has_values<Value> && DESCENDING)
-            return rocprim::radix_sort_pairs_desc(scratch, bytes, writable(io.keys_in), io.keys_out,
-                                                  writable(io.values_in), io.values_out, count,
-                                                  first, last, stream(problem));
-        else if constexpr (has_values<Value>)
-            return rocprim::radix_sort_pairs(scratch, bytes, writable(io.keys_in), io.keys_out,
-                                             writable(io.values_in), io.values_out, count, first,
-                                             last, stream(problem));
+        if constexpr (PAIRS && DESCENDING)
+            return rocprim::radix_sort_pairs_desc(scratch, bytes, arrays..., count, first, last,
+                                                  stream(problem));
+        else if constexpr (PAIRS)
+            return rocprim::radix_sort_pairs(scratch, bytes, arrays..., count, first, last,
+                                             stream(problem));
         else if constexpr (DESCENDING)
-            return rocprim::radix_sort_keys_desc(scratch, bytes, writable(io.keys_in), io.keys_out,
-                                                 count, first, last, stream(problem));
+            return rocprim::radix_sort_keys_desc(scratch, bytes, arrays..., count, first, last,
+                                                 stream(problem));
         else
-            return rocprim::radix_sort_keys(scratch, bytes, writable(io.keys_in), io.keys_out,
-                                            count, first, last, stream(problem));
+            return rocprim::radix_sort_keys(scratch, bytes, arrays..., count, first, last,
+                                            stream(problem));
     }
 };
 
@@ -45,7 +43,7 @@ SB_SORT(rocprim_radix) = {
     .library = SB_ROCPRIM_LIBRARY,
     .not_native = rocprim_on_cuda,
     .keys = Sort::keys,
-    .values = usual_values,
+    .values = Sort::values,
     .float_orders = SB_BIT(SB_ZEROS_EQUAL),
     .layouts = SB_BIT(SB_ARRAY),
     .max_count = INT32_MAX,
@@ -53,4 +51,7 @@ SB_SORT(rocprim_radix) = {
     .ascending_only = Sort::orders != both_orders,
     .scratch_bytes = DeviceSort<Sort>::scratch_bytes,
     .run = run_on_some_bits<Sort>,
+    .ops = SB_ALL_OPS,
+    .buffers = DeviceSort<Sort>::buffers,
+    .key_output = SB_KEYS_OPTIONAL,
 };

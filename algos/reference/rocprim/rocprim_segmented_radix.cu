@@ -1,4 +1,4 @@
-/* rocPRIM's segmented radix sort, out of place. With many segments it reads their size classes
+/* rocPRIM's segmented radix sort. With many segments it reads their size classes
  * back to the host. Its header promises no stability. */
 #include "algos/reference/rocprim/rocprim.cuh"
 
@@ -10,36 +10,34 @@ using namespace sb::reference;
 
 namespace {
 
-struct Sort {
-    static constexpr uint32_t keys = usual_keys;
-    static constexpr uint32_t orders = rocprim_orders;
+struct Sort : RocprimSort {
+    static constexpr sb_buffers other_form = SB_BUFFERS_DOUBLE;
+    static constexpr bool takes_counter = false;
 
-    template <bool DESCENDING, class Key, class Value>
-    static hipError_t call(void *scratch, size_t &bytes, Buffers<Key, Value> io,
-                           const sb_problem &problem) {
+    template <bool DESCENDING, bool PAIRS, class... Arrays>
+    static hipError_t call(void *scratch, size_t &bytes, const sb_problem &problem,
+                           Arrays &&...arrays) {
         const auto count = static_cast<unsigned>(problem.count);
-        const auto segments = static_cast<unsigned>(segment_count(problem));
-        const rocprim::counting_iterator<int> numbers(0);
+        const auto segments = static_cast<unsigned>(sb_row_count(&problem));
+        const Counter<int> numbers(0);
         const auto begins = rocprim::make_transform_iterator(numbers, SegmentBound::begin(problem));
         const auto ends = rocprim::make_transform_iterator(numbers, SegmentBound::end(problem));
         const auto first = static_cast<unsigned>(begin_bit(problem));
         const auto last = static_cast<unsigned>(end_bit(problem));
-        if constexpr (has_values<Value> && DESCENDING)
-            return rocprim::segmented_radix_sort_pairs_desc(
-                scratch, bytes, writable(io.keys_in), io.keys_out, writable(io.values_in),
-                io.values_out, count, segments, begins, ends, first, last, stream(problem));
-        else if constexpr (has_values<Value>)
-            return rocprim::segmented_radix_sort_pairs(
-                scratch, bytes, writable(io.keys_in), io.keys_out, writable(io.values_in),
-                io.values_out, count, segments, begins, ends, first, last, stream(problem));
+        if constexpr (PAIRS && DESCENDING)
+            return rocprim::segmented_radix_sort_pairs_desc(scratch, bytes, arrays..., count,
+                                                            segments, begins, ends, first, last,
+                                                            stream(problem));
+        else if constexpr (PAIRS)
+            return rocprim::segmented_radix_sort_pairs(scratch, bytes, arrays..., count, segments,
+                                                       begins, ends, first, last, stream(problem));
         else if constexpr (DESCENDING)
-            return rocprim::segmented_radix_sort_keys_desc(scratch, bytes, writable(io.keys_in),
-                                                           io.keys_out, count, segments, begins,
-                                                           ends, first, last, stream(problem));
+            return rocprim::segmented_radix_sort_keys_desc(scratch, bytes, arrays..., count,
+                                                           segments, begins, ends, first, last,
+                                                           stream(problem));
         else
-            return rocprim::segmented_radix_sort_keys(scratch, bytes, writable(io.keys_in),
-                                                      io.keys_out, count, segments, begins, ends,
-                                                      first, last, stream(problem));
+            return rocprim::segmented_radix_sort_keys(scratch, bytes, arrays..., count, segments,
+                                                      begins, ends, first, last, stream(problem));
     }
 };
 
@@ -53,7 +51,7 @@ SB_SORT(rocprim_segmented_radix) = {
     .library = SB_ROCPRIM_LIBRARY,
     .not_native = rocprim_on_cuda,
     .keys = Sort::keys,
-    .values = usual_values,
+    .values = Sort::values,
     .float_orders = SB_BIT(SB_ZEROS_EQUAL),
     .layouts = SB_BIT(SB_ROWS) | SB_BIT(SB_SEGMENTS),
     .max_count = INT32_MAX,
@@ -62,4 +60,8 @@ SB_SORT(rocprim_segmented_radix) = {
     .synchronises = true,
     .scratch_bytes = DeviceSort<Sort>::scratch_bytes,
     .run = run_on_some_bits<Sort>,
+    .ops = SB_ALL_OPS,
+    .buffers = DeviceSort<Sort>::buffers,
+    .key_output = SB_KEYS_OPTIONAL,
+    .row_pitches = true,
 };

@@ -14,6 +14,9 @@
 
 namespace sb::reference {
 
+/* Not in place, since restore_tied_values() reads the input after the output is written. */
+constexpr uint32_t network_buffers = SB_BIT(SB_BUFFERS_KEEP) | SB_BIT(SB_BUFFERS_DOUBLE);
+
 template <class Value>
 using RocprimValue = std::conditional_t<has_values<Value>, Value, rocprim::empty_type>;
 
@@ -36,7 +39,13 @@ struct NetworkTile {
         row.mirror(keys);
         if constexpr (has_values<Value>) {
             Value values[ITEMS];
-            load(row.values_in, values, row.length, Value{});
+            if (row.values_in) {
+                load(row.values_in, values, row.length, Value{});
+            } else {
+#pragma unroll
+                for (unsigned i = 0; i < ITEMS; i++)
+                    values[i] = i * THREADS + thread();
+            }
             Sort<Key, Value>().sort(keys, values, storage.sort, Precedes<false>{});
             store(row.values_out, values, row.length);
             __syncthreads();
@@ -50,7 +59,9 @@ struct NetworkTile {
     }
 
 private:
-    __device__ static unsigned thread() { return threadIdx.x % THREADS; }
+    __device__ static unsigned thread() {
+        return threadIdx.x % THREADS;
+    }
 
     template <class T>
     __device__ static void load(const T *from, T (&items)[ITEMS], int length, T filler) {
@@ -80,7 +91,7 @@ private:
         Scan().exclusive_scan(own, placed, 0, storage);
         for (int i = static_cast<int>(thread()); own > 0 && i < row.length; i += THREADS) {
             if (ties(i))
-                row.values_out[row.length - ++placed] = row.values_in[i];
+                row.values_out[row.length - ++placed] = row.values_in ? row.values_in[i] : Value(i);
         }
     }
 };
