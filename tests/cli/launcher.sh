@@ -37,3 +37,50 @@ for _ in first again; do
     expect_exit 5 ./sortbench
     expect_text stderr "the build failed"
 done
+
+# With a CUDA compiler, a first command builds the references only if it may want one.
+rm -r algos/faulty build
+mkdir -p algos/reference/cub
+touch algos/reference/cub/cub_radix.cu
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.22)
+project(stand_in NONE)
+add_custom_target(products COMMAND cp ../harness/whole sortbench)
+add_custom_target(sortbench-quick COMMAND cp ../harness/quick sortbench-quick)
+END
+for name in whole quick; do
+    printf '#!/bin/sh\necho %s\n' "$name" >"harness/$name"
+    chmod +x "harness/$name"
+done
+cmake -B build -G Ninja >/dev/null
+
+# runs PROGRAM ARGUMENT...
+runs() {
+    expect_exit 0 env CUDACXX=sh ./sortbench "${@:2}"
+    expect_equal "$(cat stdout): ${*:2}" "$1: ${*:2}"
+}
+first_runs() {
+    rm -f build/sortbench
+    runs "$@"
+}
+
+first_runs quick
+first_runs quick run --help
+first_runs quick check --plugin libmine.so
+first_runs quick --algo 'radix,*-bitonic' --n 1..9
+first_runs quick run --algo=all --exclude='cub-*'
+first_runs quick sort --input keys.txt
+first_runs quick list dists
+first_runs quick gate base.jsonl new.jsonl
+first_runs whole --version
+first_runs whole --n 9
+first_runs whole --plugin libmine.so
+first_runs whole check
+first_runs whole check --plugin libmine.so --algo all
+first_runs whole --algo '*radix' --algo rank
+first_runs whole sort --algo=cub-radix
+first_runs whole sort --alg cub-radix
+first_runs whole list algos
+first_runs whole crossover out.jsonl --refine
+# Once there is a whole program, it must not go stale behind the quick one.
+runs whole --algo radix
