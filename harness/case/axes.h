@@ -119,6 +119,16 @@ __attribute__((returns_nonnull)) const char *sb_intern(const char *text);
 __attribute__((returns_nonnull, format(printf, 1, 2))) const char *
 sb_intern_format(const char *format, ...);
 
+/* For a text that is written piece by piece, and then interned. */
+typedef struct sb_builder {
+    FILE *stream;
+    char *text;
+    size_t length;
+} sb_builder;
+
+__attribute__((returns_nonnull)) FILE *sb_begin_text(sb_builder *builder);
+__attribute__((returns_nonnull)) const char *sb_end_text(sb_builder *builder);
+
 sb_axes sb_case_axes(const sb_case *axes, const sb_algo *algo);
 
 /* The way back, for the workload and the size. It fails on a name that this build does not know,

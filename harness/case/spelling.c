@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static _Noreturn void run_out_of_memory(void) {
+    fputs("sortbench: out of host memory\n", stderr);
+    exit(SB_EXIT_MACHINE);
+}
+
 /* A null `text` is an allocation that has already failed. */
 const char *sb_intern(const char *text) {
     static json_t *texts; /* a set: only the keys matter, and they never move */
@@ -15,10 +20,9 @@ const char *sb_intern(const char *text) {
     void *entry = json_object_iter_at(texts, text);
     if (!entry && json_object_set_new_nocheck(texts, text, json_null()) == 0)
         entry = json_object_iter_at(texts, text);
-    if (entry)
-        return json_object_iter_key(entry);
-    fputs("sortbench: out of host memory\n", stderr);
-    exit(SB_EXIT_MACHINE);
+    if (!entry)
+        run_out_of_memory();
+    return json_object_iter_key(entry);
 }
 
 const char *sb_intern_format(const char *format, ...) {
@@ -29,6 +33,19 @@ const char *sb_intern_format(const char *format, ...) {
     va_end(arguments);
     const char *kept = sb_intern(length < 0 ? NULL : text);
     free(text);
+    return kept;
+}
+
+FILE *sb_begin_text(sb_builder *builder) {
+    if (!(builder->stream = open_memstream(&builder->text, &builder->length)))
+        run_out_of_memory();
+    return builder->stream;
+}
+
+const char *sb_end_text(sb_builder *builder) {
+    const bool whole = !ferror(builder->stream);
+    const char *kept = sb_intern(fclose(builder->stream) == 0 && whole ? builder->text : NULL);
+    free(builder->text);
     return kept;
 }
 

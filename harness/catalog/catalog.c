@@ -59,8 +59,7 @@ static bool learn_all(sb_catalog *catalog, const sb_setup *setup, sb_error *erro
         if (!plugin)
             return false;
         for (const sb_algo *algo = plugin->sorts; algo < plugin->sorts + plugin->count; algo++)
-            if (!learn(catalog, (sb_entry){algo, setup->plugins[i], plugin->fingerprint, false},
-                       error))
+            if (!learn(catalog, (sb_entry){algo, setup->plugins[i], plugin->hash, false}, error))
                 return false;
     }
     catalog->entries = calloc(catalog->known_count + 1, sizeof *catalog->entries);
@@ -213,6 +212,19 @@ static bool note_plugins(sb_catalog *catalog, const char *list, const char *excl
     return all_run;
 }
 
+/* A line for each reason why this build lacks references that the list matches. */
+static void note_unbuilt(sb_catalog *catalog, const char *list, const char *exclude) {
+    for (const sb_absent_sort *first = sb_absent_sorts; first->name; first++) {
+        char names[SB_NOTE_BYTES / 2] = "";
+        for (const sb_absent_sort *absent = first; absent->name; absent++)
+            if (strcmp(absent->reason, first->reason) == 0 && matches(list, absent->name) &&
+                !matches(exclude, absent->name))
+                snprintf(strchr(names, 0), sizeof names - strlen(names), " %s", absent->name);
+        if (names[0] && !strstr(catalog->note, first->reason))
+            add_note(catalog, "Not in this program (%s):%s", first->reason, names);
+    }
+}
+
 static bool choose(sb_catalog *catalog, const char *algos, const char *exclude, purpose why,
                    sb_error *error) {
     bool all_run = true;
@@ -224,6 +236,8 @@ static bool choose(sb_catalog *catalog, const char *algos, const char *exclude, 
         all_run &= is_glob(item.text);
     }
     all_run &= note_plugins(catalog, algos ? algos : "all", exclude);
+    if (why == TO_LIST || (why == TO_RUN && sb_target_is_gpu(catalog->target)))
+        note_unbuilt(catalog, algos ? algos : "all", exclude);
     if (all_run && catalog->count > 0)
         return true;
     return SB_FAIL(error, SB_EXIT_USAGE, "%s",

@@ -19,7 +19,7 @@ typedef struct sb_setup {
 typedef struct sb_entry {
     const sb_algo *algo;
     const char *plugin;   /* the path that loaded it; null for a built-in sort */
-    uint64_t fingerprint; /* of the plug-in's code */
+    uint64_t plugin_hash; /* of the plug-in's code */
     bool named;           /* outright, rather than by a glob or `all` */
 } sb_entry;
 
@@ -31,8 +31,7 @@ typedef struct sb_catalog {
     size_t count;
     sb_entry *known; /* owned; the sorts of every target */
     size_t known_count;
-    char note[SB_NOTE_BYTES]; /* a line for each glob or plug-in's sort that cannot run here; show
-                                 it */
+    char note[SB_NOTE_BYTES]; /* what was asked for and cannot run here; always show it */
 } sb_catalog;
 
 /* Loads the plug-ins, and refuses bad ones and unknown names, before the target is known. Plug-ins

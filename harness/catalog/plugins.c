@@ -125,7 +125,7 @@ static sb_plugin *read_sorts(const char *path, void *library, sb_error *error) {
         ok = SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s' lists no sorts", path);
     for (size_t i = 0; ok && i < count; i++)
         ok = copy_descriptor(path, i, given[i], &plugin->sorts[i], error);
-    if (!ok || !hash_code(library, &plugin->fingerprint, error)) {
+    if (!ok || !hash_code(library, &plugin->hash, error)) {
         free(plugin);
         return NULL;
     }

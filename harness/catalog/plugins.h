@@ -10,9 +10,9 @@
 typedef struct sb_plugin {
     const struct sb_plugin *previous;
     const void *library;
-    uint64_t fingerprint; /* a hash of its file, and of the libraries that loading it brought in */
-    size_t count;         /* at least 1 */
-    sb_algo sorts[];      /* copies, in which the fields after the plug-in's ABI version are zero */
+    uint64_t hash;   /* of its file, and of the libraries that loading it brought in */
+    size_t count;    /* at least 1 */
+    sb_algo sorts[]; /* copies, in which the fields after the plug-in's ABI version are zero */
 } sb_plugin;
 
 /* Loading one again, by any path, gives the same result. Null on failure. */

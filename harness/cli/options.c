@@ -261,3 +261,12 @@ bool sb_check_named_outputs(const sb_options *options, const char *first, const 
            sb_check_outputs(first, second, (const char *const *)options->paths, options->path_count,
                             error);
 }
+
+void sb_name_file(const sb_key_source *source, sb_case *axes) {
+    axes->file_name =
+        sb_intern_format("file:%s%s%s%s", source->path, source->column ? ":" : "",
+                         source->column ? source->column : "", source->shuffle ? ":shuffled" : "");
+    sb_builder options;
+    sb_print_file_options(sb_begin_text(&options), source);
+    axes->file_options = sb_end_text(&options);
+}

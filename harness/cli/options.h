@@ -58,6 +58,9 @@ void sb_parse_command(const sb_usage *usage, int argc, char **argv, void *own_in
 bool sb_check_named_outputs(const sb_options *options, const char *first, const char *second,
                             sb_error *error);
 
+/* Sets the `file_name` and `file_options` of a case whose keys come from `source`. */
+void sb_name_file(const sb_key_source *source, sb_case *axes);
+
 /* Adds to a set of `names` those in a comma-separated list. `what` is as for sb_find_name(). */
 bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
                   uint32_t *set, sb_error *error);

@@ -40,10 +40,15 @@ const sb_field sb_count_fields[] = {
 
 static const sb_field note_fields[] = {
     SB_FIELD(sb_case_record, calls, TEXT, false),
-    SB_FIELD(sb_case_record, fingerprint, TEXT, false),
+    SB_FIELD(sb_case_record, plugin_hash, TEXT, false),
+    SB_FIELD(sb_case_record, input_hash, TEXT, false),
     SB_FIELD(sb_case_record, lacks_memory, FLAG, false),
     {0},
 };
+
+const char *sb_hash_text(uint64_t hash) {
+    return hash ? sb_intern_format("%016" PRIx64, hash) : NULL;
+}
 
 sb_label sb_trouble_label(const sb_axes *axes, sb_case_status status) {
     sb_label label = {""};

@@ -49,7 +49,8 @@ typedef struct sb_case_record {
     const char *detail;          /* for any status but ok */
     const char *own_float_order; /* what float keys were held to, if the user named no order */
     const char *calls;           /* the sort to which this one only hands the case; optional */
-    const char *fingerprint;     /* of the plug-in and the input files, if there are any */
+    const char *plugin_hash;     /* of the sort's plug-in, if it has one */
+    const char *input_hash;      /* of the keys and offsets that came from files, if any did */
     bool lacks_memory;           /* why it was skipped */
     bool has_noise;              /* it has samples enough for a 95% interval */
     uint64_t scratch_bytes;
@@ -78,6 +79,9 @@ static inline bool sb_case_is_timed(const sb_case_record *record) {
 
 /* Sets the median and its interval, the error and the jitter from the record's samples. */
 bool sb_describe_samples(sb_case_record *record, sb_error *error);
+
+/* Sixteen hex digits, interned; null for 0, which stands for no hash. */
+const char *sb_hash_text(uint64_t hash);
 
 /* "radix: wrong at f32/u32 specials n=2^20". */
 sb_label sb_trouble_label(const sb_axes *axes, sb_case_status status);

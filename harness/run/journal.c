@@ -4,114 +4,161 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-static sb_text utc_now(const char *format) {
+static const char *utc_now(const char *format) {
     const time_t now = time(NULL);
     struct tm parts;
     sb_text text;
     strftime(text.text, sizeof text.text, format, gmtime_r(&now, &parts));
-    return text;
+    return sb_intern(text.text);
 }
 
-static const char *device_name(const sb_plan *plan, const sb_device *host) {
-    return sb_target_is_gpu(plan->device.target) ? plan->device.name : host->info.name;
+static const char *unless_empty(const char *text) {
+    return text[0] ? sb_intern(text) : NULL;
 }
 
-static bool agrees(const char *path, const char *what, const char *theirs, const char *ours,
-                   sb_error *error) {
-    if (theirs && strcmp(theirs, ours) == 0)
-        return true;
-    return SB_FAIL(error, SB_EXIT_USAGE,
-                   "cannot resume %s: its %s is '%s', and this run's is '%s'; choose another --out",
-                   path, what, theirs ? theirs : "unknown", ours);
+static const char *list_libraries(const sb_catalog *sorts) {
+    sb_label list = {""};
+    for (size_t i = 0; i < sorts->count; i++) {
+        const char *library = sorts->entries[i].algo->library;
+        size_t first = 0;
+        while (sb_compare_names(sorts->entries[first].algo->library, library) != 0)
+            first++;
+        if (library && first == i)
+            sb_extend_label(&list, "%s%s", list.text[0] ? ", " : "", library);
+    }
+    return unless_empty(list.text);
 }
 
-static bool check_earlier_runs(const sb_plan *plan, sb_error *error) {
-    const char *path = plan->request->out;
+static sb_run_record describe_run(const sb_plan *plan) {
+    const bool on_gpu = sb_target_is_gpu(plan->device.target);
     const sb_device host = sb_host_device();
-    for (size_t i = 0; i < plan->earlier.run_count; i++) {
-        const sb_run_record *run = plan->earlier.runs[i];
-        if (!agrees(path, "device", run->device, device_name(plan, &host), error) ||
-            !agrees(path, "build", run->build, sb_build.identity, error) ||
-            !agrees(path, "seed", sb_format("%" PRIu64, run->seed).text,
-                    sb_format("%" PRIu64, plan->request->setup.seed).text, error))
+    return (sb_run_record){
+        .device = sb_intern(on_gpu ? plan->device.name : host.info.name),
+        .cpu = sb_intern(host.info.name),
+        .driver = unless_empty(plan->device.driver),
+        .toolkit = on_gpu ? sb_build.toolkit : NULL,
+        .libraries = list_libraries(&plan->sorts),
+        .version = sb_build.version,
+        .commit = sb_build.commit,
+        .build = sb_build.identity,
+        .command = plan->request->command,
+        .date = utc_now("%Y-%m-%dT%H:%M:%SZ"),
+        .seed = plan->request->setup.seed,
+    };
+}
+
+static bool agrees(const sb_journal *journal, const char *what, const char *theirs,
+                   const char *ours, sb_error *error) {
+    return sb_compare_names(theirs, ours) == 0 ||
+           SB_FAIL(error, SB_EXIT_USAGE,
+                   "cannot resume %s: its %s is '%s', and this run's is '%s'; choose another --out",
+                   journal->path, what, theirs ? theirs : "unknown", ours);
+}
+
+static bool has_same_runs(const sb_journal *journal, sb_error *error) {
+    const sb_run_record *ours = &journal->run;
+    for (size_t i = 0; i < journal->earlier.run_count; i++) {
+        const sb_run_record *theirs = journal->earlier.runs[i];
+        if (!agrees(journal, "device", theirs->device, ours->device, error) ||
+            !agrees(journal, "build", theirs->build, ours->build, error) ||
+            !agrees(journal, "seed", sb_format("%" PRIu64, theirs->seed).text,
+                    sb_format("%" PRIu64, ours->seed).text, error))
             return false;
     }
     return true;
 }
 
-static bool choose_default_path(sb_journal *journal, sb_error *error) {
-    if (mkdir("results", 0777) != 0 && errno != EEXIST)
+/* These two look at every record, not only at the cases of this sweep, since a name that stood for
+ * two things would have their times drawn as one curve. */
+static bool has_same_code(const sb_journal *journal, const sb_entry *sort, sb_error *error) {
+    const sb_axes ours = sb_case_axes(&(sb_case){0}, sort->algo);
+    for (size_t i = 0; sort->plugin && i < journal->earlier.case_count; i++) {
+        const sb_case_record *theirs = &journal->earlier.cases[i];
+        if (strcmp(theirs->axes.algo, ours.algo) == 0 &&
+            strcmp(theirs->axes.backend, ours.backend) == 0 &&
+            sb_compare_names(theirs->plugin_hash, sb_hash_text(sort->plugin_hash)) != 0)
+            return SB_FAIL(error, SB_EXIT_USAGE,
+                           "cannot resume %s: its records of '%s' are from other code than %s now "
+                           "holds; choose another --out, or start again with --force",
+                           journal->path, ours.algo, sort->plugin);
+    }
+    return true;
+}
+
+static bool has_same_files(const sb_journal *journal, const sb_plan *plan,
+                           const sb_workload *workload, sb_error *error) {
+    if (!workload->input_hash)
+        return true;
+    const sb_axes ours = sb_case_axes(&workload->axes, plan->sorts.entries->algo);
+    for (size_t i = 0; i < journal->earlier.case_count; i++) {
+        const sb_case_record *theirs = &journal->earlier.cases[i];
+        if (strcmp(theirs->axes.dist, ours.dist) == 0 && strcmp(theirs->axes.key, ours.key) == 0 &&
+            strcmp(theirs->axes.segments, ours.segments) == 0 &&
+            sb_compare_names(theirs->input_hash, workload->input_hash) != 0)
+            return SB_FAIL(error, SB_EXIT_USAGE,
+                           "cannot resume %s: the input of '%s' has changed since it was written; "
+                           "choose another --out, or start again with --force",
+                           journal->path, sb_workload_label(&ours).text);
+    }
+    return true;
+}
+
+/* The writer's lock comes first, so that no other run adds to what has been read. */
+static bool resume(sb_journal *journal, const sb_plan *plan, sb_error *error) {
+    bool ok =
+        sb_records_read(&journal->earlier, journal->path, error) && has_same_runs(journal, error);
+    for (size_t i = 0; ok && i < plan->sorts.count; i++)
+        ok = has_same_code(journal, &plan->sorts.entries[i], error);
+    for (size_t i = 0; ok && i < plan->workload_count; i++)
+        ok = has_same_files(journal, plan, &plan->workloads[i], error);
+    return ok;
+}
+
+bool sb_open_journal(sb_journal *journal, const sb_plan *plan, sb_error *error) {
+    const sb_request *request = plan->request;
+    const char *path = request->out;
+    if (!path && mkdir("results", 0777) != 0 && errno != EEXIST)
         return SB_FAIL(error, SB_EXIT_MACHINE, "cannot make results/: %s; name a file with --out",
                        strerror(errno));
-    journal->default_path =
-        sb_format("results/%s-%d.jsonl", utc_now("%Y%m%d-%H%M%S").text, (int)getpid());
-    return true;
-}
-
-bool sb_journal_open(sb_journal *journal, const sb_plan *plan, sb_error *error) {
-    const sb_request *request = plan->request;
-    const char *path = request->out ? request->out : journal->default_path.text;
-    if (!check_earlier_runs(plan, error) ||
-        !(request->out || choose_default_path(journal, error)) ||
-        !sb_writer_open(&journal->writer, path, request->out_mode, error))
+    if (!path)
+        path = sb_intern_format("results/%s-%d.jsonl", utc_now("%Y%m%d-%H%M%S"), (int)getpid());
+    if (!sb_writer_open(&journal->writer, path, request->out_mode, error))
         return false;
     journal->path = path;
-    return true;
+    journal->run = describe_run(plan);
+    return request->out_mode != SB_WRITE_APPEND || !journal->writer.is_file ||
+           resume(journal, plan, error);
 }
 
-static bool is_first_of_library(const sb_catalog *catalog, size_t index) {
-    const char *library = catalog->entries[index].algo->library;
-    for (size_t i = 0; i < index; i++)
-        if (sb_compare_names(catalog->entries[i].algo->library, library) == 0)
-            return false;
-    return library != NULL;
+static int gravity(sb_case_status status) {
+    return sb_case_failed(status) ? 3 : status == SB_CASE_UNDEFINED ? 2 : status == SB_CASE_OK;
 }
 
-static sb_label list_libraries(const sb_catalog *catalog) {
-    sb_label list = {""};
-    for (size_t i = 0; i < catalog->count; i++)
-        if (is_first_of_library(catalog, i))
-            sb_extend_label(&list, "%s%s", list.text[0] ? ", " : "",
-                            catalog->entries[i].algo->library);
-    return list;
+const sb_case_record *sb_earlier_record(const sb_journal *journal, const sb_input *input,
+                                        const sb_algo *algo) {
+    if (journal->earlier.case_count == 0)
+        return NULL;
+    const sb_case axes = sb_input_case(input);
+    const sb_axes spelled = sb_case_axes(&axes, algo);
+    const sb_repeats found = sb_records_find(&journal->earlier, &spelled);
+    const sb_case_record *gravest = NULL;
+    for (size_t i = 0; i < found.count; i++)
+        if (!gravest || gravity(found.records[i]->status) >= gravity(gravest->status))
+            gravest = found.records[i];
+    return gravest;
 }
 
-static const char *unless_empty(const char *text) {
-    return text[0] ? text : NULL;
+bool sb_write_journal(sb_journal *journal, const sb_case_record *record, sb_error *error) {
+    if (!journal->has_run_line)
+        journal->has_run_line = sb_write_run(&journal->writer, &journal->run, error);
+    return journal->has_run_line && sb_write_case(&journal->writer, record, error);
 }
 
-static bool write_run_line(sb_journal *journal, const sb_plan *plan, sb_error *error) {
-    const sb_device host = sb_host_device();
-    const sb_text date = utc_now("%Y-%m-%dT%H:%M:%SZ");
-    const sb_label libraries = list_libraries(&plan->catalog);
-    const sb_run_record run = {
-        .device = device_name(plan, &host),
-        .cpu = host.info.name,
-        .driver = unless_empty(plan->device.driver),
-        .toolkit = sb_target_is_gpu(plan->device.target) ? sb_build.toolkit : NULL,
-        .libraries = unless_empty(libraries.text),
-        .version = sb_build.version,
-        .commit = sb_build.commit,
-        .build = sb_build.identity,
-        .command = plan->request->command,
-        .date = date.text,
-        .seed = plan->request->setup.seed,
-    };
-    journal->has_run_line = true;
-    return sb_write_run(&journal->writer, &run, error);
-}
-
-bool sb_journal_write(sb_journal *journal, const sb_plan *plan, const sb_case_record *record,
-                      sb_error *error) {
-    return (journal->has_run_line || write_run_line(journal, plan, error)) &&
-           sb_write_case(&journal->writer, record, error);
-}
-
-bool sb_journal_close(sb_journal *journal, sb_error *error) {
+bool sb_close_journal(sb_journal *journal, sb_error *error) {
+    sb_records_free(&journal->earlier);
     return !journal->path || sb_writer_close(&journal->writer, error);
 }

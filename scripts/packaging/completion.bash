@@ -8,13 +8,17 @@ _sortbench_commands() {
 _sortbench_values() {
     case $3 in
     --algo) echo all && "$1" list algos | cut -d ' ' -f 1 ;;
-    --relative-to) "$1" list algos | cut -d ' ' -f 1 ;;
+    --exclude | --relative-to) "$1" list algos | cut -d ' ' -f 1 ;;
     --dist) echo all && "$1" list dists | cut -d ' ' -f 1 ;;
     --key) echo all u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64 ;;
     --value) echo all none u32 u64 ;;
     --order) echo all asc desc ;;
     --float-order) echo all total zeros-equal nan-largest less ;;
-    --timing) echo cold warm graph wall none ;;
+    --op) echo sort argsort topk: topk-unordered: ;;
+    --buffers) echo all keep double in-place ;;
+    --segments) echo none rows: fixed: lognormal: pareto: gaps: counted file: ;;
+    --input-format) echo auto npy text raw sosd ;;
+    --timing) echo all cold warm graph wall none ;;
     --backend) echo auto cuda hip emu ;;
     --warp-size) echo 32 64 ;;
     *) [[ $2 == list && $3 == list ]] && echo algos dists devices ;;
@@ -35,6 +39,8 @@ _sortbench() {
     # Only the last item of a comma-separated list is completed.
     local last=${word##*,}
     mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$choices" -- "$last")
+    # A number or a path follows the colon, with no space between.
+    [[ ${COMPREPLY[*]} != *: ]] || compopt -o nospace 2>/dev/null
 }
 
 complete -o default -F _sortbench sortbench

@@ -16,7 +16,7 @@ expect_refusal() {
 }
 
 build mine
-expect_exit 0 sortbench check --plugin mine.so
+expect_exit 0 sortbench check --plugin mine.so --quick
 expect_text stdout "1 passed, 0 failed"
 expect_exit 0 sortbench list algos --plugin mine.so --plugin ./mine.so
 expect_equal "$(grep -c '^my-merge ' stdout)" 1
@@ -66,3 +66,12 @@ expect_exit 2 sortbench --backend emu --algo qsort,cub-radix,cub-merge --n 1
 expect_equal "$(grep -o "'cub-[a-z]*'" stderr | xargs)" "cub-radix cub-merge"
 expect_exit 0 sortbench --backend emu --algo 'qsort,cub-*' --n 1
 expect_text stderr "'cub-*' "
+
+# So is a plug-in of which nothing can run here, though `list` shows it.
+build device 's/SB_ON_HOST/SB_ON_CUDA/; s/"my-merge"/"on-device"/'
+for command in run check; do
+    expect_exit 2 sortbench $command --backend emu --plugin mine.so --plugin device.so --n 1
+    expect_text stderr "'on-device' runs on cuda"
+done
+expect_exit 0 sortbench list algos --backend emu --plugin device.so
+expect_text stdout "on-device"

@@ -69,6 +69,12 @@ run --algo cpu-radix --segments file:offsets.npy
 expect_equal "$(values_of n)/$(values_of segments)/$(values_of status)" "9/file:offsets.npy/ok"
 expect_exit 2 sortbench --segments file:offsets.npy --n 8,9
 
+# Fewer than six samples give no 95% interval, and so no noise.
+for samples in 5:false 6:true; do
+    run --algo qsort "${one[@]}" --n 9 --samples "${samples%:*}"
+    expect_equal "$(cases '.[0] | has("noise")')" "${samples#*:}"
+done
+
 # Records on standard output are alone there, and --quiet is silent.
 expect_exit 0 sortbench run --backend emu --algo qsort "${one[@]}" --n 3 --out -
 expect_equal "$(jq -r .type stdout | xargs)" "run case"

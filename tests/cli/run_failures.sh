@@ -53,6 +53,22 @@ expect_equal "$(wins)" 1
 expect_exit 0 sortbench "${sweep[@]}" --dist uniform --n 64..256:pow2,256 --out slow.jsonl
 expect_equal "$(statuses unruly slow.jsonl)" "ok skipped ok"
 
+# The summary leads with the verdict, and what was not judged comes last.
+expect_exit 1 sortbench "${sweep[@]}" --dist nans,uniform --n 3,50
+expect_equal "$(head -n 2 stdout | cut -d : -f 1,2 | cut -c 1-13 | xargs -d '\n')" "12 cases: 9 o unruly: wrong"
+expect_equal "$(tail -n 1 stdout | grep -c 'The sorts: unruly$')" 1
+
+# A plug-in that ran no case is untested, whether it was named or not. A built-in sort may be named
+# only for comparison.
+for algos in qsort,unruly all; do
+    expect_exit 2 sortbench --plugin ./unruly.so --backend emu --algo $algos --key u8 --n 1 --quiet
+    expect_text stderr "unruly ran no case"
+    expect_text stderr "does not take this key type"
+done
+expect_exit 0 sortbench --plugin ./unruly.so --algo 'qsort,un*' --exclude unruly --key u8 --n 1
+expect_exit 0 sortbench --backend emu --algo qsort,warp-bitonic --key u8 --n 2^14 --timing none
+expect_text stdout "warp-bitonic ran no case"
+
 # Ctrl-C during a hang keeps the cases before it, and tells of their failures.
 env --default-signal=INT "$program" "${sweep[@]}" --dist uniform --n 3,5 --out killed.jsonl 2>log &
 for _ in {1..200}; do

@@ -50,3 +50,59 @@ rm out.jsonl
 expect_text stderr "--resume carries on"
 expect_exit 0 sortbench "${sweep[@]}" --n 1..40:+1 --resume
 expect_equal "$(listed | wc -w) $(listed | xargs -n 1 | uniq | wc -l)" "80 80"
+
+# A record is reused only for the same code. That holds for a rebuilt library behind a plug-in too.
+build() { cc -shared -fPIC -I "$root/algos/include" "$root/tests/fixtures/unruly.c" "$@"; }
+mine=(--backend emu --plugin ./mine.so --algo unruly --key f32 --value none --out mine.jsonl --resume)
+build -o libunruly.so
+cc -shared -x c /dev/null -Wl,--no-as-needed -L. -lunruly -Wl,-rpath,"$PWD" -o mine.so
+expect_exit 0 sortbench "${mine[@]}" --dist uniform --n 2
+expect_exit 0 sortbench "${mine[@]}" --dist uniform --n 2
+expect_text stderr "0 of 1 cases"
+build -O1 -o libunruly.so
+expect_exit 2 sortbench "${mine[@]}" --dist uniform --n 2
+expect_text stderr "from other code"
+rm mine.jsonl
+build -o mine.so
+expect_exit 0 sortbench "${mine[@]}" --dist uniform --n 2
+build -O1 -o mine.so
+expect_exit 2 sortbench "${mine[@]}" --dist uniform --n 8
+expect_text stderr "from other code"
+
+# And only for the same keys and offsets.
+files=(--algo qsort --input keys.txt --segments file:offsets.txt --out files.jsonl --resume)
+seq 4 >keys.txt
+printf '%s\n' 0 1 4 >offsets.txt
+expect_exit 0 sortbench "${files[@]}" --algo cpu-radix
+expect_exit 0 sortbench "${files[@]}" --algo cpu-radix
+printf '%s\n' 0 2 4 >offsets.txt
+expect_exit 2 sortbench "${files[@]}"
+expect_text stderr "has changed"
+printf '%s\n' 0 1 4 >offsets.txt
+seq 4 -1 1 >keys.txt
+expect_exit 2 sortbench "${files[@]}"
+expect_text stderr "has changed"
+
+# No later record hides a failure, and one outside the sweep is still mentioned.
+rm mine.jsonl
+expect_exit 1 sortbench "${mine[@]}" --dist uniform --n 3
+sed 's/"wrong"/"ok"/' mine.jsonl >passed.jsonl
+cat passed.jsonl >>mine.jsonl
+expect_exit 1 sortbench "${mine[@]}" --dist uniform --n 3
+expect_exit 0 sortbench "${mine[@]}" --dist uniform --n 2 --quiet
+expect_text stderr "also holds 1 failure"
+
+# While one run hangs, no other may write its file.
+"$program" "${mine[@]}" --dist uniform --n 1,5 &>log &
+for _ in {1..200}; do
+    grep -q '"n":1,' mine.jsonl && break
+    sleep 0.05
+done
+cp mine.jsonl before.jsonl
+for mode in --resume --force; do
+    expect_exit 2 sortbench --algo qsort --n 1 --out mine.jsonl $mode
+    expect_text stderr "another run is writing"
+done
+kill $!
+expect_exit 143 wait $!
+cmp mine.jsonl before.jsonl

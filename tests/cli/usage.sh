@@ -48,6 +48,16 @@ refuse "''" --order asc,
 refuse "0:40" --key u64,u32 --bits 0:40
 refuse "f32" --key f32 --bits 0:8
 refuse "'0'" --segments rows:0
+refuse "K" --op topk:0
+refuse "as in topk:50" --op topk
+refuse "K" --op topk:0..8
+refuse "did you mean 'argsort'" --op argsrot
+refuse "did you mean 'in-place'" --buffers inplace
+refuse "width of the indices" --op argsort --value none
+refuse "not both" --segments rows:8 --rows 2 --n 16
+refuse "--rows" --rows 2
+refuse "did you mean 'qsort'" --exclude qsrot
+refuse "leaves no sort" --algo qsort --exclude 'q*'
 refuse "'2/2'" --shard 2/2
 refuse "'1'" --shard 1
 refuse "'nan'" --timeout nan

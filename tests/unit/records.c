@@ -1,4 +1,5 @@
 /* Format 1 keeps its meaning, and a file of it survives being cut off anywhere. */
+#include "harness/records/junit.h"
 #include "harness/records/reader.h"
 #include "harness/records/writer.h"
 
@@ -133,6 +134,58 @@ static void refuses_an_existing_file_and_reports_a_full_disk(void **state) {
     assert_true(sb_writer_close(&writer, &error));
 }
 
+static void refuses_a_second_writer_and_leaves_the_file(void **state) {
+    (void)state;
+    sb_writer first, second;
+    assert_true(sb_writer_open(&first, path, SB_WRITE_REPLACE, &error));
+    assert_true(sb_write_run(&first, &(sb_run_record){.device = "x"}, &error));
+    assert_false(sb_writer_open(&second, path, SB_WRITE_APPEND, &error));
+    assert_false(sb_writer_open(&second, path, SB_WRITE_REPLACE, &error));
+    assert_true(sb_writer_close(&first, &error));
+    sb_records records = load(path);
+    assert_int_equal(records.run_count, 1);
+    sb_records_free(&records);
+}
+
+/* So an axis that is added without its parser, printer or field fails here. */
+static void keeps_every_axis_of_a_case(void **state) {
+    (void)state;
+    const char *const texts[SB_AXIS_COUNT] = {
+        [SB_AXIS_KEY] = "bf16",          [SB_AXIS_VALUE] = "u64",
+        [SB_AXIS_DIST] = "low-bits:3",   [SB_AXIS_ORDER] = "asc",
+        [SB_AXIS_SEGMENTS] = "rows:5:8", [SB_AXIS_TIMING] = "warm",
+        [SB_AXIS_BITS] = "1:9",          [SB_AXIS_FLOAT_ORDER] = "less",
+        [SB_AXIS_OP] = "topk:7",         [SB_AXIS_BUFFERS] = "double",
+        [SB_AXIS_ANY_NAN] = "true",
+    };
+    sb_case axes = {.n = 40};
+    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++) {
+        assert_int_equal(texts[axis] != NULL, sb_is_workload_axis(axis));
+        assert_true(!texts[axis] || sb_axis_table[axis].parse(texts[axis], &axes, &error));
+    }
+    const sb_case_record written = {.axes = sb_case_axes(&axes, &(sb_algo){.name = "a"})};
+    sb_case_record read = {0};
+    json_t *object = sb_encode_case(&written);
+    assert_true(sb_decode_case(object, &read, &error));
+    json_decref(object);
+    assert_int_equal(sb_compare_axes(&read.axes, &written.axes), 0);
+    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++)
+        if (texts[axis])
+            assert_string_equal(sb_axis_value(&read.axes, axis), texts[axis]);
+}
+
+static void junit_times_have_three_decimals(void **state) {
+    (void)state;
+    sb_junit *junit = sb_junit_open(path, "suite", &error);
+    assert_non_null(junit);
+    sb_junit_add(junit, &(sb_junit_test){.group = "a", .name = "b", .seconds = 0.0123456});
+    sb_junit_add(junit, &(sb_junit_test){.group = "a", .name = "c", .seconds = 2});
+    assert_true(sb_junit_close(junit, &error));
+    char *text = contents(path);
+    assert_true(strstr(text, "time=\"0.012\"") && strstr(text, "time=\"2.012\""));
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(needs_only_the_basic_fields),
@@ -141,6 +194,9 @@ int main(void) {
         cmocka_unit_test(carries_on_after_a_cut_at_any_byte),
         cmocka_unit_test(keeps_a_case_whose_detail_is_not_utf8),
         cmocka_unit_test(refuses_an_existing_file_and_reports_a_full_disk),
+        cmocka_unit_test(refuses_a_second_writer_and_leaves_the_file),
+        cmocka_unit_test(keeps_every_axis_of_a_case),
+        cmocka_unit_test(junit_times_have_three_decimals),
     };
     if (close(mkstemp(path)) != 0)
         return 1;

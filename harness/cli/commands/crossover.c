@@ -134,37 +134,6 @@ static bool check_outputs(const arguments *given, sb_error *error) {
            sb_check_named_outputs(shared, given->header, NULL, error);
 }
 
-extern const sb_command sb_run_command;
-
-static sb_exit measure_cases(const sb_setup *setup, const sb_case *cases, size_t count,
-                             const char *out, sb_error *error) {
-    sb_exit worst = SB_EXIT_OK;
-    for (size_t i = 0; i < count; i++) {
-        const sb_axes axes = sb_case_axes(&cases[i], &(sb_algo){.name = setup->algos});
-        const char *words[2 * SB_MAX_PLUGINS] = {
-            "sortbench run",
-            "--resume",
-            "--quiet",
-            "--out",
-            out,
-            sb_intern_format("--seed=%ju", (uintmax_t)setup->seed),
-            sb_intern_format("--device=%d", setup->device.index),
-            setup->device.backend == SB_BACKEND_CUDA ? "--backend=cuda" : "--backend=auto"};
-        int used = 8;
-        for (sb_axis axis = 0; axis < SB_AXIS_OP; axis++)
-            if (axis != SB_AXIS_BACKEND && axis != SB_AXIS_WARP_SIZE && sb_axis_value(&axes, axis))
-                words[used++] = sb_intern_format("--%s=%s", sb_axis_table[axis].option,
-                                                 sb_axis_value(&axes, axis));
-        for (size_t j = 0; j < setup->plugin_count; j++)
-            words[used++] = sb_intern_format("--plugin=%s", setup->plugins[j]);
-        const sb_exit code = sb_run_command.run(used, (char **)words, error);
-        if (code != SB_EXIT_OK && code != SB_EXIT_WRONG)
-            return code;
-        worst = code ? code : worst;
-    }
-    return worst;
-}
-
 static sb_exit run(int argc, char **argv, sb_error *error) {
     arguments given = {.shared.setup.timeout = -1};
     const sb_options *shared = &given.shared;
@@ -172,7 +141,7 @@ static sb_exit run(int argc, char **argv, sb_error *error) {
     sb_parse_command(&(sb_usage){&parser, takes, 0}, argc, argv, &given, &given.shared);
     if (given.refine && !given.out)
         given.out = sb_intern_format("%s.refined", shared->paths[0]);
-    sb_refinement refinement = {measure_cases,      shared->setup,   shared->paths,
+    sb_refinement refinement = {sb_measure_cases,   shared->setup,   shared->paths,
                                 shared->path_count, &shared->filter, (sb_along)given.along,
                                 .out = given.out};
     sb_records records = {0};

@@ -1,3 +1,0 @@
-#include "harness/records/record.h"
-
-extern const sb_field sb_axis_fields[];

@@ -1,1 +1,0 @@
-#include "harness/records/junit.h"
