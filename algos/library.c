@@ -4,6 +4,7 @@
 #include "algos/misuse.h"
 #include "algos/sorts.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,7 +77,13 @@ static sb_status plan(const char *name, const sb_problem *given, sb_problem *pro
     /* The offsets are out of reach, so one segment may hold every key. */
     if (sb_refusal(*algo, problem, problem->count, &reason))
         return FAIL(SB_UNSUPPORTED, "%s %s", (*algo)->name, reason.text);
-    const bool needs_scratch = problem->count > 0 && (*algo)->scratch_bytes;
+    /* `auto` takes an array of any length, but rows only as long as its sort for them does. */
+    const sb_algo *doer = (*algo)->delegate ? (*algo)->delegate(problem) : NULL;
+    if (doer && problem->layout == SB_ROWS && doer->max_length &&
+        sb_longest_row(problem, 0) > doer->max_length)
+        return FAIL(SB_UNSUPPORTED, "%s takes at most %" PRIu64 " keys in a row", (*algo)->name,
+                    doer->max_length);
+    const bool needs_scratch = sb_output_count(problem) > 0 && (*algo)->scratch_bytes;
     *scratch_bytes = needs_scratch ? (*algo)->scratch_bytes(problem) : 0;
     return SB_OK;
 }
@@ -92,7 +99,7 @@ sb_status sb_sort(const char *algorithm, const sb_problem *problem) {
     sb_problem own;
     size_t needed = 0;
     sb_status status = plan(algorithm, problem, &own, &algo, &needed);
-    if (status != SB_OK || own.count == 0)
+    if (status != SB_OK)
         return status;
     if (own.scratch_bytes < needed)
         return FAIL(SB_SHORT_SCRATCH, "%s needs %zu bytes of scratch, but has %zu", algo->name,
@@ -100,6 +107,10 @@ sb_status sb_sort(const char *algorithm, const sb_problem *problem) {
     sb_reason reason;
     if (sb_buffer_misuse(&own, needed, &reason))
         return FAIL(SB_INVALID, "%s", reason.text);
+    if (sb_output_count(&own) == 0) {
+        sb_report_result(&own, false);
+        return SB_OK;
+    }
     status = algo->run(&own);
     if (status == SB_DEVICE_ERROR)
         return FAIL(status, "%s could not run: %s", algo->name, TAKE_DEVICE_ERROR());

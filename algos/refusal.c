@@ -49,7 +49,7 @@ static const char *missing_feature(const sb_algo *algo, const sb_problem *proble
     return NULL;
 }
 
-static uint64_t longest_range(const sb_problem *problem, uint64_t longest_segment) {
+uint64_t sb_longest_row(const sb_problem *problem, uint64_t longest_segment) {
     if (problem->layout == SB_SEGMENTS)
         return longest_segment;
     if (problem->layout == SB_ROWS && problem->row_length < problem->count)
@@ -66,12 +66,16 @@ const char *sb_refusal(const sb_algo *algo, const sb_problem *problem, uint64_t 
                        sb_reason *reason) {
     static const char *const ranges[] = {
         [SB_ARRAY] = "in an array", [SB_ROWS] = "in a row", [SB_SEGMENTS] = "in a segment"};
+    if (sb_op_is_topk(problem->op) && problem->buffers != SB_BUFFERS_KEEP) {
+        *reason = (sb_reason){"takes no such buffers for a top-k, which always keeps its input"};
+        return reason->text;
+    }
     const char *feature = missing_feature(algo, problem);
     if (feature) {
         snprintf(reason->text, sizeof reason->text, "does not take %s", feature);
         return reason->text;
     }
-    if (algo->max_length && longest_range(problem, longest_segment) > algo->max_length)
+    if (algo->max_length && sb_longest_row(problem, longest_segment) > algo->max_length)
         return over_limit(algo->max_length, ranges[problem->layout], reason);
     if (algo->max_count && problem->count > algo->max_count)
         return over_limit(algo->max_count, "in all", reason);

@@ -21,6 +21,9 @@ static inline uint32_t sb_buffers_of(const sb_algo *algo) {
     return algo->buffers ? algo->buffers : SB_BIT(SB_BUFFERS_KEEP);
 }
 
+/* The length of the longest array, row or segment; for the last, the one given. */
+uint64_t sb_longest_row(const sb_problem *problem, uint64_t longest_segment);
+
 /* Null if the sort takes the problem. Otherwise why not, worded to follow the sort's name ("takes
  * at most 1024 keys in a row") and stored in `reason`. It reads none of the problem's buffers, so
  * the caller gives the length of the longest segment of an SB_SEGMENTS problem, or 0 if unknown. */

@@ -87,22 +87,22 @@ void choose_prefix(SortArgs<Key> args, Onesweep onesweep, float capacity, DigitS
     shared.find_commonest(onesweep);
 
     DigitSplit split = {0, varying};
-    auto longest_bucket = float(onesweep.keys);
-    const bool samples = onesweep.keys > unsampled_keys_per_sm * unsigned(onesweep.tiling.gpu.sms);
+    const uint64_t keys = onesweep.array.end();
+    auto longest_bucket = float(keys);
+    const bool samples = keys > unsampled_keys_per_sm * unsigned(onesweep.tiling.gpu.sms);
     const auto fits = [&] {
         return longest_bucket <= capacity &&
-               (!samples ||
-                shared.sampler.mean_bucket(args, onesweep.keys, split.rest_bits(args.codec)) <=
-                    capacity * 0.9F);
+               (!samples || shared.sampler.mean_bucket(args, keys, split.rest_bits(args.codec)) <=
+                                capacity * 0.9F);
     };
     do {
         if (count_ones(split.rest) <= fewest_digits_worth_saving) {
-            split = {greater(varying, 1), 0};
+            split = {onesweep.buffers.passes_for(varying), 0};
             break;
         }
         const int pass = highest_member(split.rest);
         split = {split.prefix | 1U << pass, split.rest ^ 1U << pass};
-        longest_bucket *= float(shared.commonest[pass]) / float(onesweep.keys);
+        longest_bucket *= float(shared.commonest[pass]) / float(keys);
     } while (!fits());
     if (thread_index() == 0)
         *choice = split;

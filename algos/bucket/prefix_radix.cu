@@ -23,17 +23,22 @@ struct Plan {
     Plan(const sb_problem &problem, Scratch &scratch)
         : Plan(problem, scratch, Cells(problem, current_gpu())) {}
 
-    template <class Key>
-    SB_DEVICE Source between(const SortArgs<Key> &args) const {
-        return split->between(args, whole.buffers.spare);
+    SB_DEVICE Source between() const { return split->between(whole.buffers); }
+
+    /* Fewer than the host planned for, if the count is on the device. */
+    SB_DEVICE uint32_t live_cells() const {
+        return whole.array.device_count ? divide_up(uint32_t(whole.array.end()), cells.keys)
+                                        : cells.count;
     }
 
 private:
     Plan(const sb_problem &problem, Scratch &scratch, const Cells &shape)
-        : whole(problem, scratch), long_buckets(problem, scratch, problem.count / shape.capacity),
+        : whole(problem, scratch),
+          long_buckets(problem, scratch, problem.count / shape.capacity, shape.capacity),
           cells(shape), split(scratch.take<DigitSplit>(1)) {
         cells.last_buckets = scratch.take<LastBucket>(cells.count);
-        whole.take_buffers(problem, scratch);
+        whole.take_tables(scratch, Buffers(problem, scratch, whole.passes));
+        long_buckets.look_back = whole.look_back;
         long_buckets.buffers = whole.buffers;
         long_buckets.split = whole.split = split;
     }
@@ -50,20 +55,19 @@ void find_boundaries(SortArgs<Key> args, Plan plan) {
     if (!plan.split->rest)
         return;
     const Cells &cells = plan.cells;
-    const Prefixes<Key> prefixes = {static_cast<const Key *>(plan.between(args).keys),
-                                    uint32_t(plan.whole.keys), args.codec,
+    const Prefixes<Key> prefixes = {static_cast<const Key *>(plan.between().keys),
+                                    uint32_t(plan.whole.array.end()), args.codec,
                                     plan.split->rest_bits(args.codec)};
     constexpr uint32_t warps = search_threads / warp_size;
-    for (uint32_t cell = block_index() * warps + unsigned(warp_index()); cell < cells.count;
+    const uint32_t live_cells = plan.live_cells();
+    for (uint32_t cell = block_index() * warps + unsigned(warp_index()); cell < live_cells;
          cell += block_count() * warps) {
         const LastBucket last = prefixes.last_bucket(cells, cell);
         if (lane_index() == 0)
             cells.last_buckets[cell] = last;
         const uint32_t length = last.end - last.begin;
-        if (length > cells.capacity) {
-            const uint64_t place = lane_index() == 0 ? plan.long_buckets.reserve(length) : 0;
-            plan.long_buckets.list(last.begin, length, shuffle(place, 0));
-        }
+        if (length > cells.capacity)
+            plan.long_buckets.list(last.begin, length);
     }
 }
 
@@ -74,12 +78,13 @@ void sort_buckets(SortArgs<Key> args, Plan plan) {
     follow_previous_launch();
     if (!plan.split->rest)
         return;
-    args.in = plan.between(args);
+    args.in = plan.between();
     const int rest_bits = plan.split->rest_bits(args.codec);
     constexpr uint32_t capacity = SharedTile<Key, Tag>::capacity;
-    const uint32_t stretch = divide_up(plan.cells.count, block_count());
-    uint32_t cell = lesser(block_index() * stretch, plan.cells.count);
-    const uint32_t end_cell = lesser(cell + stretch, plan.cells.count);
+    const uint32_t live_cells = plan.live_cells();
+    const uint32_t stretch = divide_up(live_cells, block_count());
+    uint32_t cell = lesser(block_index() * stretch, live_cells);
+    const uint32_t end_cell = lesser(cell + stretch, live_cells);
     Backoff backoff;
     for (uint32_t begin = cell ? plan.cells.last_buckets[cell - 1].end : 0; cell < end_cell;) {
         /* The last bucket goes with the others if they fit together, and otherwise on its own. */
@@ -96,7 +101,7 @@ void sort_buckets(SortArgs<Key> args, Plan plan) {
 
 template <class Key, class Tag>
 sb_status sort(const sb_problem &problem, const Plan &plan) {
-    const SortArgs<Key> args(problem);
+    const auto args = plan.whole.buffers.args<Key>(problem);
     const Cells &cells = plan.cells;
     const auto sms = uint32_t(plan.whole.tiling.gpu.sms);
     const uint32_t searchers =
@@ -127,6 +132,10 @@ bool suits(const sb_problem &problem) {
            passes_for(compared_bit_count(problem)) > fewest_digits_worth_saving;
 }
 
+const sb_algo *delegate(const sb_problem *problem) {
+    return suits(*problem) ? nullptr : &SB_SORT_SYMBOL(onesweep);
+}
+
 size_t scratch_bytes(const sb_problem *problem) {
     return suits(*problem) ? Scratch::bytes_for<Plan>(*problem)
                            : SB_SORT_SYMBOL(onesweep).scratch_bytes(problem);
@@ -138,6 +147,7 @@ sb_status run(const sb_problem *problem) {
     Scratch scratch(*problem);
     const Plan plan(*problem, scratch);
     SB_TRY(scratch.check());
+    plan.whole.buffers.report_result(*problem);
     return with_item_words(*problem, [&](auto key, auto tag) {
         return sort<decltype(key), decltype(tag)>(*problem, plan);
     });
@@ -162,6 +172,8 @@ SB_SORT(prefix_radix) = {
     .path_limits = path_limits,
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
+    .delegate = delegate,
 };
 
 } // namespace sb::SB_TARGET

@@ -59,7 +59,10 @@ SB_DEVICE uint32_t count_predecessors(const Group<Key> *groups, int count) {
 
 template <class Key>
 SB_KERNEL(max_threads, 1)
-void rank_keys(SortArgs<Key> args, int count) {
+void rank_keys(SortArgs<Key> args, Rows array) {
+    const auto count = int(array.end());
+    if (int(block_index()) * group >= count)
+        return;
     uint32_t *ranks = shared_memory<uint32_t>();
     auto *groups = reinterpret_cast<Group<Key> *>(ranks + group);
     const int own = int(block_index()) * group + thread_index();
@@ -78,6 +81,7 @@ void rank_keys(SortArgs<Key> args, int count) {
 }
 
 sb_status run(const sb_problem *problem) {
+    sb_report_result(problem, false);
     if (problem->count == 0)
         return SB_OK;
     if (problem->count > uint64_t{loads} * max_threads)
@@ -89,7 +93,7 @@ sb_status run(const sb_problem *problem) {
         return launch(rank_keys<Key>,
                       {problem->stream, groups, lesser(round_up(count, group), max_threads),
                        group * sizeof(uint32_t) + groups * sizeof(Group<Key>)},
-                      SortArgs<Key>(*problem), count);
+                      SortArgs<Key>(*problem), Rows(*problem));
     });
 }
 
@@ -108,6 +112,11 @@ SB_SORT(rank) = {
     .bit_ranges = true,
     .path_limits = path_limits,
     .run = run,
+    .ops = SB_FULL_SORT_OPS,
+    .buffers = SB_BIT(SB_BUFFERS_KEEP) |
+               SB_BIT(SB_BUFFERS_DOUBLE), /* every block reads every key */
+    .key_output = SB_KEYS_OPTIONAL,
+    .device_counts = true,
 };
 
 } // namespace sb::SB_TARGET

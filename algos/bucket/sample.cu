@@ -3,7 +3,7 @@
  * The first sorts up to 64 tiles and takes 128 evenly spaced samples of each. The second ranks the
  * samples; every so many is a splitter, which cuts each tile in two. The third gathers the pieces
  * between two splitters and sorts them into place. Up to 8,192 keys every key is a sample, so
- * the second launch finishes the args.
+ * the second launch finishes the sort.
  *
  * A piece is less than one spacing longer than the samples in it account for. So with 128 - T
  * samples to a bucket, T tiles can never overfill a block, whatever the keys are. */
@@ -26,22 +26,29 @@ using Sorters = Team<vector_items, largest_tile / vector_items>;
 
 template <class Key>
 struct Plan {
-    int count, tile_log2, tiles, samples_a_bucket, buckets;
+    Rows array;
+    int tile_log2, tiles, samples_a_bucket, buckets;
     Key *keys;      /* the sorted tiles, the last filled up with pads */
     Position *tags; /* likewise, if the items have any */
     Key *samples;   /* [sample][tile], so that lanes that search different tiles share no bank */
     int *cuts;      /* [bucket][tile]: where the tile's piece of that bucket ends */
+    Destination copy = {}; /* of an input that the output overwrites while tags still name it */
 
     Plan(const sb_problem &problem, Scratch &scratch)
-        : count(int(problem.count)),
+        : array(problem),
           tile_log2(log2_up(greater(divide_up(problem.count, most_tiles), samples_a_tile))),
-          tiles(divide_up(count, 1 << tile_log2)), samples_a_bucket(samples_a_tile - tiles),
+          tiles(divide_up(int(problem.count), 1 << tile_log2)),
+          samples_a_bucket(samples_a_tile - tiles),
           buckets(divide_up(tiles * samples_a_tile, samples_a_bucket)),
           keys(scratch.take<Key>(uint64_t(tiles) << tile_log2)),
           tags(scratch.take<Position>(needs_tags(problem) ? uint64_t(tiles) << tile_log2 : 0)),
           samples(scratch.take<Key>(samples_a_tile * most_tiles)),
-          cuts(scratch.take<int>(uint64_t(buckets) * most_tiles)) {}
+          cuts(scratch.take<int>(uint64_t(buckets) * most_tiles)) {
+        if (problem.buffers == SB_BUFFERS_IN_PLACE && needs_tags(problem))
+            copy = scratch.take_copy(problem);
+    }
 
+    SB_DEVICE int count() const { return int(array.end()); }
     SB_HOST_DEVICE int tile_keys() const { return 1 << tile_log2; }
     SB_HOST_DEVICE int spacing_log2() const { return tile_log2 - samples_log2; }
 };
@@ -53,8 +60,16 @@ void sort_tiles(SortArgs<Key> args, Plan<Key> plan) {
     const Sorters team(block_size());
     const int tile = int(block_index());
     const auto begin = uint64_t(tile) << plan.tile_log2;
-    auto items =
-        load_items<Tag>(args, team, {begin, lesser(plan.count - int(begin), plan.tile_keys())}, 0);
+    const Range range = {begin, lesser(greater(plan.count() - int(begin), 0), plan.tile_keys())};
+    auto items = load_items<Tag>(args, team, range, 0);
+    if (is_value<Tag> && plan.copy.keys) {
+        copy_range<Key, vector_items>(args.in.keys, plan.copy.keys, args.codec.bytes, range);
+        if (args.in.values)
+            with_value_type(args.value_bytes, [&](auto value) {
+                copy_range<decltype(value), vector_items>(args.in.values, plan.copy.values,
+                                                          sizeof value, range);
+            });
+    }
     Bitonic::sort(items, team);
 
     const auto keys = keys_of(items);
@@ -140,7 +155,7 @@ void rank_samples(SortArgs<Key> args, Plan<Key> plan, int ranks_a_block, bool ta
     if (plan.spacing_log2() > 0) {
         if (rank % plan.samples_a_bucket == 0 || rank == plan.tiles * samples_a_tile)
             cut_tiles(plan, (rank - 1) / plan.samples_a_bucket, key, own_tile, passed);
-    } else if (thread_index() % searchers == 0 && rank <= plan.count) {
+    } else if (thread_index() % searchers == 0 && rank <= plan.count()) {
         const Position origin = tagged ? plan.tags[own_tile * samples_a_tile + own_sample] : 0;
         store_pair(args, unsigned(rank - 1),
                    tagged ? load_key(args, origin) : args.codec.decode(key),
@@ -195,14 +210,14 @@ void sort_buckets(SortArgs<Key> args, Plan<Key> plan) {
 
     const Sorters team(block_size());
     Bitonic::sort(items, team);
-    const int real_begin = lesser(begin, plan.count); /* the pads sort past the end */
-    store_items(args, team, {uint64_t(real_begin), lesser(length, plan.count - real_begin)}, 0,
+    const int real_begin = lesser(begin, plan.count()); /* the pads sort past the end */
+    store_items(args, team, {uint64_t(real_begin), lesser(length, plan.count() - real_begin)}, 0,
                 items);
 }
 
 template <class Tag, class Key>
 sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
-    const SortArgs<Key> args(problem);
+    SortArgs<Key> args(problem);
     const int threads = plan.tile_keys() / Sorters::items;
     const size_t shared = greater(Sorters::shared_bytes(threads), sizeof(Pieces));
     /* The searches are spread over every SM, in whole warps. */
@@ -213,6 +228,8 @@ sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
     const auto split_blocks = uint64_t(divide_up(samples, ranks_a_block));
     SB_TRY(launch(sort_tiles<Tag, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared},
                   args, plan));
+    if (plan.copy.keys)
+        args.in = {plan.copy.keys, args.in.values ? plan.copy.values : nullptr};
     SB_TRY(launch(rank_samples<Key>,
                   {problem.stream, split_blocks, split_threads,
                    samples_a_tile * most_tiles * sizeof(Key), chained},
@@ -233,6 +250,7 @@ size_t scratch_bytes(const sb_problem *problem) {
 }
 
 sb_status run(const sb_problem *problem) {
+    sb_report_result(problem, false);
     if (problem->count == 0 || problem->count > max_length)
         return problem->count ? SB_UNSUPPORTED : SB_OK;
     return with_item_words(*problem, [&](auto key, auto tag) {
@@ -261,6 +279,7 @@ SB_SORT(sample) = {
     .path_limits = path_limits,
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
 };
 
 } // namespace sb::SB_TARGET

@@ -2,7 +2,9 @@
  *
  * A range that fits the cache is sorted from its lowest digit up, after one read that counts every
  * digit; a digit on which all keys agree costs no pass. A longer range is first split on its
- * highest digit, so that it crosses the memory bus once or twice rather than once a digit. */
+ * highest digit, so that it crosses the memory bus once or twice rather than once a digit.
+ *
+ * An argsort makes its indices in its first pass. A top-k is an argsort into the scratch. */
 #include "algos/cpu/host_order.h"
 
 enum {
@@ -19,7 +21,7 @@ typedef struct ranking {
     uint64_t mask; /* of the bits that are still to be sorted on */
 } ranking;
 
-/* `from` is the input, or either of the others. */
+/* `from` is the input, or either of the others. If it has no values, they are its indices. */
 typedef struct buffers {
     host_span from;
     host_span to;
@@ -37,12 +39,16 @@ SB_SPECIALISED uint64_t rank_of(ranking by, uint64_t key, unsigned bytes) {
     return (flip_negative(by.order, key, bytes) ^ (by.order.flip ^ by.order.reverse)) & by.mask;
 }
 
+SB_SPECIALISED uint64_t value_at(host_span span, uint64_t index, unsigned bytes) {
+    return span.values ? load(span.values, index, bytes) : index;
+}
+
 SB_SPECIALISED void insertion_sort(ranking by, buffers b, uint64_t length, unsigned key_bytes,
                                    unsigned value_bytes) {
     uint64_t ranks[INSERTION_LIMIT];
     for (uint64_t i = 0; i < length; i++) {
         const uint64_t key = load(b.from.keys, i, key_bytes);
-        const uint64_t value = load(b.from.values, i, value_bytes);
+        const uint64_t value = value_at(b.from, i, value_bytes);
         const uint64_t rank = rank_of(by, key, key_bytes);
         uint64_t place = i;
         for (; place > 0 && ranks[place - 1] > rank; place--) {
@@ -75,7 +81,7 @@ SB_SPECIALISED void scatter(ranking by, unsigned shift, uint64_t *restrict bins,
                      BINS]++;
         for (uint64_t i = 0; i < count; i++) {
             store(to.keys, places[i], key_bytes, load(from.keys, first + i, key_bytes));
-            store(to.values, places[i], value_bytes, load(from.values, first + i, value_bytes));
+            store(to.values, places[i], value_bytes, value_at(from, first + i, value_bytes));
         }
     }
 }
@@ -120,11 +126,14 @@ SB_SPECIALISED void sort_from_lowest_digit(ranking by, buffers b, uint64_t lengt
         b.from = target;
         to_output = !to_output;
     }
-    if (b.from.keys == b.to.keys)
-        return;
-    memcpy(b.to.keys, b.from.keys, length * key_bytes);
-    if (value_bytes)
+    if (b.from.keys != b.to.keys)
+        memcpy(b.to.keys, b.from.keys, length * key_bytes);
+    if (value_bytes && !b.from.values) {
+        for (uint64_t i = 0; i < length; i++)
+            store(b.to.values, i, value_bytes, i);
+    } else if (value_bytes && b.from.values != b.to.values) {
         memcpy(b.to.values, b.from.values, length * value_bytes);
+    }
 }
 
 SB_SPECIALISED void split_on_highest_digit(ranking by, buffers b, uint64_t length,
@@ -177,20 +186,44 @@ SB_SPECIALISED void sort_any_length(ranking by, buffers b, uint64_t length, size
 SB_EACH_WIDTHS(DEFINE_SORT)
 static sized_sort *const sorts[] = {SB_EACH_WIDTHS(LIST_SORT)};
 
+/* A spare for one range, and then whatever of a whole result the output has no room for. */
 static size_t scratch_bytes(const sb_problem *p) {
-    return range_capacity(p) * (sb_key_bytes(p->key) + sb_value_bytes(p->value));
+    const unsigned key_bytes = sb_key_bytes(p->key), pair = key_bytes + sb_value_bytes(p->value);
+    const unsigned spare = p->buffers == SB_BUFFERS_DOUBLE ? 0 : pair;
+    const unsigned result = sb_op_is_topk(p->op) ? pair : sb_wants_keys(p) ? 0 : key_bytes;
+    return range_capacity(p) * (spare + result);
 }
 
 static uint64_t bits_below(unsigned bit) {
     return bit < 64 ? (UINT64_C(1) << bit) - 1 : UINT64_MAX;
 }
 
+static void take_first(const sb_problem *p, host_span sorted, host_span out, uint64_t length) {
+    const unsigned key_bytes = sb_key_bytes(p->key), value_bytes = sb_value_bytes(p->value);
+    for (uint64_t i = 0; i < p->k; i++) {
+        if (out.keys)
+            store(out.keys, i, key_bytes, i < length ? load(sorted.keys, i, key_bytes) : 0);
+        store(out.values, i, value_bytes,
+              i < length ? load(sorted.values, i, value_bytes) : UINT64_MAX);
+    }
+}
+
 static void sort_one_range(const sb_problem *p, host_span in, host_span out, uint64_t length) {
+    const unsigned key_bytes = sb_key_bytes(p->key), value_bytes = sb_value_bytes(p->value);
+    buffers b = {.from = {in.keys, p->op == SB_OP_SORT ? in.values : NULL}, .to = out, .spare = in};
+    if (p->buffers != SB_BUFFERS_DOUBLE && length > 0) {
+        unsigned char *scratch = p->scratch, *result = scratch + length * (key_bytes + value_bytes);
+        b.spare = (host_span){scratch, scratch + length * key_bytes};
+        if (sb_op_is_topk(p->op))
+            b.to = (host_span){result, result + length * key_bytes};
+        else if (!out.keys)
+            b.to.keys = result;
+    }
     const host_order order = order_of(p);
     const ranking by = {order, bits_below(order.end_bit) & ~bits_below(order.begin_bit)};
-    unsigned char *scratch = p->scratch;
-    const host_span spare = {scratch, scratch + length * sb_key_bytes(p->key)};
-    sorts[widths_index(p)](by, (buffers){in, out, spare}, length);
+    sorts[widths_index(p)](by, b, length);
+    if (sb_op_is_topk(p->op))
+        take_first(p, b.to, out, length);
 }
 
 static sb_status run(const sb_problem *problem) {
@@ -207,4 +240,5 @@ SB_SORT(cpu_radix) = {
     .path_limits = (const uint64_t[]){INSERTION_LIMIT, CACHED_LIMIT, 0},
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_ALL_OPS),
 };

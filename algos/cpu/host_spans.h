@@ -20,8 +20,8 @@ typedef struct host_span {
 
 SB_SPECIALISED host_span span_from(host_span span, uint64_t first, unsigned key_bytes,
                                    unsigned value_bytes) {
-    return (host_span){span.keys + first * key_bytes,
-                       value_bytes ? span.values + first * value_bytes : NULL};
+    return (host_span){span.keys ? span.keys + first * key_bytes : NULL,
+                       value_bytes && span.values ? span.values + first * value_bytes : NULL};
 }
 
 /* The buffers' types are the caller's, so every access goes through memcpy. */
@@ -39,38 +39,56 @@ SB_SPECIALISED void store(unsigned char *array, uint64_t index, unsigned bytes, 
         memcpy(array + index * bytes, &bits, bytes);
 }
 
-/* Sorts one range that is not empty. It must not write through `in`. */
+/* Sorts one range, which only for a top-k may be empty. It must not write through `in` unless the
+ * form of buffers allows it. A buffer that the problem does not use is null. */
 typedef void range_sort(const sb_problem *problem, host_span in, host_span out, uint64_t length);
-
-static inline void sort_range(const sb_problem *p, range_sort *sort, uint64_t begin, uint64_t end) {
-    if (begin >= end)
-        return;
-    const unsigned key_bytes = sb_key_bytes(p->key), value_bytes = sb_value_bytes(p->value);
-    const host_span in = {(unsigned char *)p->keys_in, (unsigned char *)p->values_in};
-    const host_span out = {p->keys_out, p->values_out};
-    sort(p, span_from(in, begin, key_bytes, value_bytes),
-         span_from(out, begin, key_bytes, value_bytes), end - begin);
-}
 
 /* The most keys that one range can hold, judged without reading the offsets. */
 static inline uint64_t range_capacity(const sb_problem *p) {
     return p->layout == SB_ROWS && p->row_length < p->count ? p->row_length : p->count;
 }
 
+typedef struct host_range {
+    uint64_t begin, length;
+} host_range;
+
+static inline host_range range_at(const sb_problem *p, uint64_t row) {
+    if (p->count == 0)
+        return (host_range){0, 0};
+    if (p->layout == SB_SEGMENTS) {
+        const int64_t begin = p->begin_offsets[row], end = p->end_offsets[row];
+        return (host_range){(uint64_t)begin, end > begin ? (uint64_t)(end - begin) : 0};
+    }
+    uint64_t begin = 0, most = p->count;
+    if (p->layout == SB_ROWS) {
+        begin = row * (p->row_pitch ? p->row_pitch : p->row_length);
+        most = p->row_length;
+    } else if (p->use_device_count) {
+        most = *p->device_count > 0 ? (uint64_t)*p->device_count : 0;
+    }
+    return (host_range){begin, p->count - begin < most ? p->count - begin : most};
+}
+
 static inline sb_status sort_each_range(const sb_problem *p, size_t scratch_needed,
                                         range_sort *sort) {
     if (p->scratch_bytes < scratch_needed)
         return SB_SHORT_SCRATCH;
-    if (p->layout == SB_SEGMENTS) {
-        for (uint64_t i = 0; i < p->segment_count; i++)
-            sort_range(p, sort, (uint64_t)p->begin_offsets[i], (uint64_t)p->end_offsets[i]);
-        return SB_OK;
-    }
-    const uint64_t length = range_capacity(p);
-    if (length == 0 && p->count > 0)
+    if (range_capacity(p) == 0 && p->count > 0)
         return SB_INVALID;
-    for (uint64_t begin = 0; begin < p->count; begin += length)
-        sort_range(p, sort, begin, p->count - begin < length ? p->count : begin + length);
+    const unsigned key_bytes = sb_key_bytes(p->key), value_bytes = sb_value_bytes(p->value);
+    const bool uses_values = p->op == SB_OP_SORT || p->buffers == SB_BUFFERS_DOUBLE;
+    const bool dense = sb_op_is_topk(p->op);
+    const host_span in = {(unsigned char *)p->keys_in,
+                          uses_values ? (unsigned char *)p->values_in : NULL};
+    const host_span out = {sb_wants_keys(p) ? p->keys_out : NULL, p->values_out};
+    for (uint64_t row = 0, rows = sb_row_count(p); row < rows; row++) {
+        const host_range range = range_at(p, row);
+        if (range.length > 0 || dense)
+            sort(p, span_from(in, range.begin, key_bytes, value_bytes),
+                 span_from(out, dense ? row * p->k : range.begin, key_bytes, value_bytes),
+                 range.length);
+    }
+    sb_report_result(p, false);
     return SB_OK;
 }
 

@@ -13,18 +13,41 @@ namespace sb::SB_TARGET {
 SB_DISPATCH_TABLE(DECLARE)
 SB_SORT_DECLARATION(radix);
 SB_SORT_DECLARATION(segmented);
+SB_SORT_DECLARATION(sort_topk);
 
 namespace {
 
 #define ADDRESS(key, value, layout, longest, identifier, name) &SB_SORT_SYMBOL(identifier),
 const sb_algo *const sorts[] = {SB_DISPATCH_TABLE(ADDRESS)};
 
-/* Only a key's width matters, and keys that can tie cost what pairs do. */
-int table_row(const sb_problem &problem) {
+#define LIMIT(key, value, layout, longest, identifier, name) longest,
+constexpr uint64_t row_limits[] = {SB_DISPATCH_TABLE(LIMIT)};
+
+bool takes(const sb_algo &sort, const sb_problem &problem) {
+    sb_reason reason;
+    return sort.stable && !sb_refusal(&sort, &problem, 0, &reason);
+}
+
+/* Only a key's width matters, and indices and keys that can tie cost what pairs do. */
+int table_row(const sb_problem &problem, uint64_t length) {
     const unsigned bytes = sb_key_bytes(problem.key);
     const sb_key key = bytes == 1 ? SB_U8 : bytes == 2 ? SB_U16 : bytes == 4 ? SB_U32 : SB_U64;
     const sb_value value = needs_tags(problem) ? SB_VALUE_U32 : SB_VALUE_NONE;
-    return sb_dispatch_row(key, value, problem.layout, Rows(problem).length);
+    return sb_dispatch_row(key, value, problem.layout, length);
+}
+
+/* If the table's sort does not take the problem, its sort for the next longer ones may. */
+const sb_algo *full_sort(const sb_problem &problem) {
+    for (int row = table_row(problem, Rows(problem).length), tried = -1; row != tried;
+         tried = row, row = table_row(problem, row_limits[row] + 1)) {
+        if (takes(*sorts[row], problem))
+            return sorts[row];
+    }
+    return problem.layout == SB_ARRAY ? &SB_SORT_SYMBOL(radix) : &SB_SORT_SYMBOL(segmented);
+}
+
+const sb_algo *topk_sort(const sb_problem & /*problem*/) {
+    return &SB_SORT_SYMBOL(sort_topk);
 }
 
 struct Choice {
@@ -32,15 +55,19 @@ struct Choice {
     const sb_algo *sort;
 
     explicit Choice(const sb_problem &given) : problem(given) {
-        if (problem.layout == SB_ROWS && problem.row_length >= problem.count)
+        if (problem.layout == SB_ROWS && problem.row_length >= problem.count && problem.count > 0) {
             problem.layout = SB_ARRAY;
-        sort = problem.layout == SB_ARRAY ? &SB_SORT_SYMBOL(radix) : &SB_SORT_SYMBOL(segmented);
-        sb_reason reason;
-        const int row = table_row(problem);
-        if (row >= 0 && sorts[row]->stable && !sb_refusal(sorts[row], &problem, 0, &reason))
-            sort = sorts[row];
+            problem.use_device_count = false;
+        }
+        sort = sb_op_is_topk(problem.op) ? topk_sort(problem) : full_sort(problem);
     }
 };
+
+const sb_algo *delegate(const sb_problem *problem) {
+    const Choice choice(*problem);
+    const sb_algo *next = choice.sort->delegate ? choice.sort->delegate(&choice.problem) : nullptr;
+    return next ? next : choice.sort;
+}
 
 size_t scratch_bytes(const sb_problem *problem) {
     const Choice choice(*problem);
@@ -51,9 +78,6 @@ sb_status run(const sb_problem *problem) {
     const Choice choice(*problem);
     return choice.sort->run(&choice.problem);
 }
-
-#define LIMIT(key, value, layout, longest, identifier, name) longest,
-constexpr uint64_t row_limits[] = {SB_DISPATCH_TABLE(LIMIT)};
 
 /* The limits of the rows that hand over to another of their kind. */
 struct PathLimits {
@@ -85,6 +109,8 @@ SB_SORT(auto) = {
     .path_limits = path_limits.lengths,
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_ALL_OPS),
+    .delegate = delegate,
 };
 
 } // namespace sb::SB_TARGET

@@ -30,22 +30,57 @@ constexpr size_t queue_offset = ShortTeam::shared_bytes(triage_threads);
 constexpr int medium_items_log2 = 4;
 using MediumTeam = Team<1 << medium_items_log2, (longest_medium >> medium_items_log2)>;
 
+/* A medium segment in a bin. */
+struct PackedRange {
+    uint64_t word;
+
+    SB_DEVICE static PackedRange of(Extent extent) { return {extent.begin << 16 | extent.length}; }
+    SB_DEVICE Range range() const { return {word >> 16, int(word & 0xffff)}; }
+};
+
+/* If the bins of all medium segments would exceed the budget of double buffers, each of several
+ * rounds takes those that begin in one part of the keys. The first also takes all the others. */
+uint64_t keys_a_round(const sb_problem &problem, const Segments &segments) {
+    if (problem.buffers != SB_BUFFERS_DOUBLE)
+        return problem.count;
+    uint64_t most = 0;
+    for (int bin = 0; bin < bin_count; bin++)
+        most += segments.most_longer_than(longest_short << bin);
+    const uint64_t room = table_budget(problem, current_gpu()) / sizeof(PackedRange);
+    /* Each bin needs half the room of the one before. */
+    return most > room ? room / 2 * longest_short : problem.count;
+}
+
 struct Plan {
     Segments segments;
+    Extent round;
     uint64_t *binned; /* the onesweep's counters follow these, and one clearing serves both */
     Onesweep onesweep;
-    Extent *bins[bin_count];
+    PackedRange *bins[bin_count];
 
     Plan(const sb_problem &problem, Scratch &scratch)
-        : segments(problem), binned(scratch.take<uint64_t>(bin_count)),
-          onesweep(problem, scratch, segments.most_longer_than(longest_medium)) {
+        : segments(problem), round{0, keys_a_round(problem, segments)},
+          binned(scratch.take<uint64_t>(bin_count * divide_up(problem.count, round.length))),
+          onesweep(problem, scratch, segments.most_longer_than(longest_medium),
+                   longest_medium + 1) {
         /* The bins are done with before the onesweep begins. */
         scratch.borrow([&] {
             for (int bin = 0; bin < bin_count; bin++)
-                bins[bin] = scratch.take<Extent>(segments.most_longer_than(longest_short << bin));
+                bins[bin] = scratch.take<PackedRange>(most_in(bin));
         });
         if (onesweep.most_tiles > 0)
-            onesweep.take_buffers(problem, scratch);
+            onesweep.take_tables(scratch, Buffers(problem, scratch, onesweep.passes));
+    }
+
+    uint64_t most_in(int bin) const {
+        const uint64_t longer_than = longest_short << bin;
+        return lesser(segments.most_longer_than(longer_than),
+                      divide_up(round.length, longer_than + 1));
+    }
+
+    SB_DEVICE bool is_in_round(Extent segment) const {
+        const bool medium = segment.length > longest_short && segment.length <= longest_medium;
+        return medium ? segment.begin - round.begin < round.length : round.begin == 0;
     }
 };
 
@@ -89,7 +124,7 @@ SB_DEVICE void bin_medium(const Plan &plan, Peers peers, Extent mine) {
         first = atomic_add(&plan.binned[bin], uint64_t(count_ones(peers.lanes)));
     first = shuffle(first, 0);
     if (peers.include_me())
-        plan.bins[bin][first + uint64_t(peers.before_me())] = mine;
+        plan.bins[bin][first + uint64_t(peers.before_me())] = PackedRange::of(mine);
 }
 
 SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
@@ -98,7 +133,7 @@ SB_DEVICE void list_long(const Plan &plan, Peers peers, Extent mine) {
         abort_kernel(); /* beyond the declared limit, which the host cannot check */
     uint64_t reserved = 0;
     if (peers.include_me())
-        reserved = onesweep.reserve(mine.length);
+        reserved = onesweep.reserve(mine.begin, mine.length);
     for (LaneMask rest = peers.lanes; rest; rest &= rest - 1) {
         const Extent segment = shuffle(mine, lowest_member(rest));
         onesweep.list(segment.begin, segment.length, shuffle(reserved, lowest_member(rest)));
@@ -118,11 +153,12 @@ void triage(SortArgs<Key> args, Plan plan, int per_group) {
     const bool reads = member < per_group && segment < plan.segments.count;
     const Extent mine = reads ? plan.segments[segment] : Extent{0, 0};
     const Range range = mine.range();
-    if (mine.length <= longest_short)
+    const bool wanted = mine.length && plan.is_in_round(mine);
+    if (wanted && mine.length <= longest_short)
         prefetch_range(args.in.keys, args.codec.bytes, range, 0, 1);
     follow_previous_launch();
 
-    const int own_class = mine.length ? class_of(mine.length) : 0;
+    const int own_class = wanted ? class_of(mine.length) : 0;
     for (LaneMask waiting = ballot(own_class != 0); waiting;) {
         const int size_class = shuffle(own_class, lowest_member(waiting));
         const Peers peers = {size_class, ballot(own_class == size_class)};
@@ -172,7 +208,9 @@ int segments_per_group(const Segments &segments, int sms) {
 
 template <class Key, class Tag>
 sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
-    const SortArgs<Key> args(problem);
+    SortArgs<Key> args(problem);
+    if (plan.onesweep.buffers.start == Buffers::in_out)
+        args.out = plan.onesweep.buffers.out; /* all segments must end in the same buffer */
     const Segments &segments = plan.segments;
     const int sms = plan.onesweep.tiling.gpu.sms;
     const int per_group = segments_per_group(segments, sms);
@@ -186,7 +224,7 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
     constexpr int resident_threads = 2048;
     /* Only the last bin needs a block so large that its barriers would slow the others. */
     const auto launch_bins = [&](int first, int last) {
-        const uint64_t most = segments.most_longer_than(longest_short << first);
+        const uint64_t most = plan.most_in(first);
         const int threads = int(longest_short << (last + 1) >> medium_items_log2);
         const uint64_t blocks = lesser(most, uint64_t(sms * resident_threads / threads));
         return most == 0 ? SB_OK
@@ -208,15 +246,22 @@ size_t scratch_bytes(const sb_problem *problem) {
 }
 
 sb_status run(const sb_problem *problem) {
+    sb_report_result(problem, false);
     if (!has_work(*problem))
         return SB_OK;
+    if (problem->layout == SB_ROWS && Rows(*problem).length > longest_segment)
+        return SB_UNSUPPORTED;
     Scratch scratch(*problem);
-    const Plan plan(*problem, scratch);
+    Plan plan(*problem, scratch);
     SB_TRY(scratch.check());
+    plan.onesweep.buffers.report_result(*problem);
     SB_TRY(clear_words(plan.binned, plan.onesweep.histograms, problem->stream));
-    SB_TRY(with_item_words(*problem, [&](auto key, auto tag) {
-        return sort_up_to_medium<decltype(key), decltype(tag)>(*problem, plan);
-    }));
+    for (; plan.round.begin < problem->count; plan.round.begin += plan.round.length) {
+        SB_TRY(with_item_words(*problem, [&](auto key, auto tag) {
+            return sort_up_to_medium<decltype(key), decltype(tag)>(*problem, plan);
+        }));
+        plan.binned += bin_count;
+    }
     return launch_onesweep(*problem, plan.onesweep);
 }
 
@@ -238,6 +283,7 @@ SB_SORT(segmented) = {
     .path_limits = path_limits,
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
 };
 
 } // namespace sb::SB_TARGET

@@ -38,7 +38,7 @@ void within_tiles(SortArgs<Key> args, Tiles tiles, bool unsorted) {
 
     auto keys = share.load_keys(in.keys, args.codec);
     if constexpr (is_value<Value>) {
-        const auto values = share.template load_values<Value>(in.values);
+        const auto values = share.template load_values_or_indices<Value>(in.values, 0);
         keys = team.transpose(keys);
         auto items = with_tags(keys, team.transpose(values));
         run_network(items);
@@ -129,6 +129,7 @@ sb_status sort(const sb_problem &problem) {
 }
 
 sb_status run(const sb_problem *problem) {
+    sb_report_result(problem, false);
     if (problem->count == 0)
         return SB_OK;
     return with_words(*problem, [&](auto key, auto value) {
@@ -148,6 +149,8 @@ SB_SORT(global_bitonic) = {
     .layouts = SB_BIT(SB_ARRAY),
     .path_limits = path_limits,
     .run = run,
+    .ops = SB_FULL_SORT_OPS,
+    .buffers = SB_ALL_BUFFERS,
 };
 
 } // namespace sb::SB_TARGET

@@ -58,6 +58,7 @@ SB_SORT(odd_even_merge) = {
     .bit_ranges = true,
     .path_limits = path_limits,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
 };
 
 } // namespace sb::SB_TARGET

@@ -60,6 +60,7 @@ struct Buffers {
     Source in = {};
     Destination out = {}, spare = {};
     Start start = apart;
+    bool needs_a_pass = false; /* even for equal keys: to move them, or to make their indices */
 
     Buffers() = default;
 
@@ -69,7 +70,8 @@ struct Buffers {
 
     /* With double buffers, `out` is whichever of the two this many passes would end in. */
     Buffers(const sb_problem &problem, Scratch &scratch, int passes)
-        : in(input_of(problem)), out(output_of(problem)) {
+        : in(input_of(problem)), out(output_of(problem)),
+          needs_a_pass(problem.buffers == SB_BUFFERS_KEEP || problem.op != SB_OP_SORT) {
         if (problem.buffers == SB_BUFFERS_DOUBLE) {
             const Destination input = {const_cast<void *>(problem.keys_in),
                                        const_cast<void *>(problem.values_in)};
@@ -86,15 +88,31 @@ struct Buffers {
             out.keys = scratch.take<char>(problem.count * sb_key_bytes(problem.key));
     }
 
+    template <class Key>
+    SortArgs<Key> args(const sb_problem &problem) const {
+        return {problem, in, out};
+    }
+
     void report_result(const sb_problem &problem) const {
         sb_report_result(&problem, start == in_out);
     }
+
+    /* Of the set of passes in which digits differ, the set to make. */
+    SB_DEVICE uint32_t passes_for(uint32_t varying) const { return greater(varying, needs_a_pass); }
 
     /* Passes from an input that lies apart can always be made to end in `out`. */
     SB_HOST_DEVICE bool ends_in_spare(int passes) const {
         return start != apart && (passes % 2 == 1) == (start == in_out);
     }
 };
+
+/* The most bytes for one table, with double buffers. `auto` then promises at most a tenth of the
+ * input in scratch, and 4 MiB. A sort has two large tables at a time, and a few small ones. */
+inline uint64_t table_budget(const sb_problem &problem, const Gpu &gpu) {
+    const uint64_t input =
+        problem.count * (sb_key_bytes(problem.key) + sb_value_bytes(problem.value));
+    return input / 24 + uint64_t(lesser(gpu.sms, 112)) * 16 * 1024;
+}
 
 constexpr int clear_threads = 256;
 
@@ -108,10 +126,12 @@ void clear(Word *words, uint64_t count) {
 }
 
 /* Zeroes the scratch from one array up to another. Unlike a memset, it can start a chain. */
-static inline sb_status clear_words(void *begin, const void *end, void *stream) {
+static inline sb_status clear_words(void *begin, const void *end, void *stream,
+                                    bool follows = false) {
     auto *words = static_cast<uint32_t *>(begin);
     const auto count = uint64_t(static_cast<const uint32_t *>(end) - words);
-    return launch(clear<uint32_t>, {stream, divide_up(count, clear_threads), clear_threads}, words,
+    return launch(clear<uint32_t>,
+                  {stream, divide_up(count, clear_threads), clear_threads, 0, follows}, words,
                   count);
 }
 

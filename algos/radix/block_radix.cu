@@ -29,7 +29,7 @@ void sort_rows(SortArgs<Key> args, Rows rows) {
     auto keys = share.load_keys(args.in.keys, args.codec);
     [[maybe_unused]] Array<Value, Count> values;
     if constexpr (is_value<Value>)
-        values = share.template load_values<Value>(args.in.values);
+        values = share.template load_values_or_indices<Value>(args.in.values, share.range.begin);
 
     SB_NO_UNROLL
     for (int pass = 0; pass < passes_for(args.codec); pass++) {
@@ -45,7 +45,8 @@ void sort_rows(SortArgs<Key> args, Rows rows) {
         sync_block();
     }
 
-    share.store_keys(args.out.keys, args.codec, keys);
+    if (args.out.keys)
+        share.store_keys(args.out.keys, args.codec, keys);
     if constexpr (is_value<Value>)
         share.store(args.out.values, sizeof(Value), values);
 }
@@ -64,6 +65,7 @@ sb_status launch_rows(const sb_problem &problem, Rows rows) {
 
 sb_status run(const sb_problem *problem) {
     const Rows rows(*problem);
+    sb_report_result(problem, false);
     if (rows.keys == 0)
         return SB_OK;
     if (rows.length <= path_limits[0])
@@ -91,6 +93,7 @@ SB_SORT(block_radix) = {
     .bit_ranges = true,
     .path_limits = path_limits,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
 };
 
 } // namespace sb::SB_TARGET

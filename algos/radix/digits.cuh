@@ -24,6 +24,7 @@ SB_HOST_DEVICE int passes_for(const KeyCodec<Word> &codec) {
     return passes_for(codec.end_bit - codec.begin_bit);
 }
 
+/* Past the last compared bit, all digits tie. */
 struct Digit {
     int shift;
     uint32_t mask;
@@ -31,7 +32,7 @@ struct Digit {
     template <class Word>
     SB_DEVICE Digit(const KeyCodec<Word> &codec, int pass) {
         const int begin = codec.begin_bit + pass * digit_bits;
-        mask = (1U << lesser(codec.end_bit - begin, digit_bits)) - 1;
+        mask = (1U << lesser(greater(codec.end_bit - begin, 0), digit_bits)) - 1;
         shift = mask ? begin : 0;
     }
 
@@ -73,12 +74,6 @@ SB_DEVICE void tally(uint32_t *histogram, const Array<uint32_t, Count> &digits,
         if (share.has(i))
             atomic_add(&histogram[digits[i]], 1);
     });
-}
-
-SB_DEVICE LaneMask lanes_with_same(uint32_t digit) {
-    LaneMask same = ~LaneMask{0};
-    repeat<digit_bits>([&](int bit) { same &= lanes_agreeing_on(digit, 1U << bit); });
-    return same;
 }
 
 /* Where a tile's keys of one digit lie once it is sorted. Thread d learns that of digit d. */
@@ -136,7 +131,7 @@ struct DigitRanker {
     /* The slot of each lane's next key in the sorted tile. */
     SB_DEVICE uint32_t place(uint32_t digit) {
         uint32_t *next = &slots[warp_index()][digit];
-        const LaneMask peers = lanes_with_same(digit);
+        const LaneMask peers = match_low_bits<digit_bits>(digit);
         const uint32_t slot = *next + uint32_t(count_ones(LaneMask(peers & lanes_below())));
         sync_warp();
         if ((peers & ~lanes_below() << 1) == 0)

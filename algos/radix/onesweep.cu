@@ -54,8 +54,8 @@ SB_DEVICE void count_all_digits(const SortArgs<Key> &args, int passes, uint64_t 
     }
 }
 
-/* Each block takes a stretch of tiles, and so flushes once for each segment that it meets. It also
- * clears their look-back rows for the first step. */
+/* Each block takes a stretch of tiles, and so flushes once for each segment that it meets. The grid
+ * also clears the first look-back table. */
 template <class Key>
 SB_KERNEL(most_counting_threads, counting_threads_per_sm / most_counting_threads)
 void count_digits(SortArgs<Key> args, Onesweep onesweep) {
@@ -66,19 +66,22 @@ void count_digits(SortArgs<Key> args, Onesweep onesweep) {
     follow_previous_launch();
     int passes = onesweep.passes;
     if (onesweep.resumes() && onesweep.split->rest) {
-        args.in = onesweep.split->between(args, onesweep.buffers.spare);
+        args.in = onesweep.split->between(onesweep.buffers);
         passes = highest_member(onesweep.split->rest) + 1; /* a constant digit needs no counts */
     }
-    const uint32_t stretch = divide_up(onesweep.tile_count(), block_count());
-    const uint32_t end = lesser((block_index() + 1) * stretch, onesweep.tile_count());
+    const uint32_t tile_count = onesweep.tile_count();
+    const uint32_t stretch = divide_up(tile_count, block_count());
+    const uint32_t end = lesser((block_index() + 1) * stretch, tile_count);
+    if (thread_index() < radix) {
+        for (uint32_t row = block_index(); row < lesser(tile_count + 1, onesweep.table_rows);
+             row += block_count())
+            onesweep.look_back_row(0, row)[thread_index()] = 0;
+    }
     for (uint32_t next = block_index() * stretch; next < end;) {
         const SegmentTile tile = onesweep.tile(next);
         const uint32_t left = onesweep.tiles_in(tile.segment_length) - tile.index;
         const uint32_t taken = lesser(end - next, left);
         const Key first_key = load_key(args, tile.segment_begin);
-        const uint32_t with_rows = lesser(taken, left - 1);
-        for (auto i = uint32_t(thread_index()); i < with_rows * radix; i += block_size())
-            onesweep.look_back_row(0, next, tile)[i] = 0;
         const Tiles tiles = {tile.segment_length, onesweep.tiling.keys};
         count_all_digits(args, passes, tile.segment_begin + tiles.begin(tile.index),
                          tile.segment_begin + tiles.begin(tile.index + taken), histograms);
@@ -100,57 +103,64 @@ sb_status launch_counting(const SortArgs<Key> &args, const Onesweep &onesweep, v
 
 constexpr int patience = 1 << 26; /* round trips to L2: most of a minute */
 
-/* In step number s, a tile makes the s-th member of its segment's set of passes, if there is one.
- */
+/* In step number s, a tile makes the s-th of its segment's passes, if there is one. A phase is a
+ * step, or one portion of it. */
 struct Assignment {
-    SegmentTile tile;
-    uint32_t number, passes;
-    int step, later_passes;
-    bool begins_step, ends_work;
+    enum Work { pass, copy, none, stop };
 
-    SB_DEVICE int pass() const {
-        uint32_t rest = passes;
-        for (int i = 0; i < step; i++)
-            rest &= rest - 1;
-        return lowest_member(rest);
-    }
+    SegmentTile tile;
+    Work work;
+    uint32_t row, phase;
+    int digit_index; /* of the pass */
+    int step, steps; /* of the segment's passes */
+    bool ends_in_spare, begins_phase;
 };
 
-/* Hands out the tiles of each step in turn; a step begins when the one before it is done. Only a
+/* Hands out the tiles of each phase in turn; a phase begins when the one before it is done. Only a
  * running block holds a tile, so no wait is in vain. It lives in shared memory, where the block's
  * first thread alone uses it. */
 class TileQueue {
 public:
     SB_DEVICE void open(const Onesweep &onesweep) {
         tiles = onesweep.tile_count();
-        steps = count_ones(onesweep.passes_to_run(onesweep.counters->varying));
-        later_passes = onesweep.split && !onesweep.listed ? count_ones(onesweep.split->rest) : 0;
-        step = 0;
+        turns = lesser(tiles, onesweep.portion);
+        portions = onesweep.in_portions() ? divide_up(tiles, turns) : 1;
+        phases = portions * unsigned(onesweep.schedule(onesweep.counters->varying).steps());
+        phase = 0;
         done = 0;
     }
 
     SB_DEVICE Assignment take(const Onesweep &onesweep) {
         const uint32_t turn = atomic_add(&onesweep.counters->taken, 1);
-        const int own_step = int(turn / tiles);
-        const SegmentTile tile = onesweep.tile(turn % tiles);
-        const bool begins_step = own_step > step && step + 1 < steps;
-        done += !begins_step;
-        return {tile,
-                turn % tiles,
-                onesweep.passes_to_run(onesweep.varying(tile.segment)),
-                own_step,
-                later_passes,
-                begins_step,
-                own_step >= steps};
+        const uint32_t own_phase = turn / turns;
+        uint32_t step = own_phase, number = turn % turns;
+        if (portions > 1) {
+            step = own_phase / portions;
+            number += own_phase % portions * turns;
+        }
+        const SegmentTile tile = onesweep.tile(lesser(number, tiles - 1));
+        const Schedule schedule = onesweep.schedule(onesweep.varying(tile.segment));
+        const int passes = count_ones(schedule.passes);
+        const auto work = own_phase >= phases                                ? Assignment::stop
+                          : number >= tiles || int(step) >= schedule.steps() ? Assignment::none
+                          : int(step) < passes                               ? Assignment::pass
+                                                                             : Assignment::copy;
+        uint32_t later = schedule.passes;
+        for (uint32_t i = 0; i < step && later; i++)
+            later &= later - 1;
+        const bool begins_phase = own_phase > phase && phase + 1 < phases;
+        done += !begins_phase;
+        return {tile,      work,   onesweep.row_of(number, tile), own_phase,   lowest_member(later),
+                int(step), passes, schedule.ends_in_spare,        begins_phase};
     }
 
-    /* Reports the block's tiles of the step before, and waits for those of all other blocks. */
-    SB_DEVICE void begin_step(const Onesweep &onesweep, int next) {
+    /* Reports the block's tiles of the phase before, and waits for those of all other blocks. */
+    SB_DEVICE void begin_phase(const Onesweep &onesweep, uint32_t next) {
         fence_device();
         atomic_add(&onesweep.counters->done, done);
-        step = next;
+        phase = next;
         done = 1;
-        const uint32_t awaited = step < steps ? unsigned(step) * tiles : 0;
+        const uint32_t awaited = phase < phases ? phase * turns : 0;
         for (int trips = 0; load_relaxed(&onesweep.counters->done) < awaited; trips++) {
             if (trips == patience)
                 abort_kernel();
@@ -160,10 +170,10 @@ public:
     }
 
 private:
-    uint32_t tiles;
-    int steps, later_passes;
-    int step;
-    uint32_t done; /* the block's tiles of that step */
+    uint32_t tiles, turns; /* the latter: in a phase */
+    uint32_t portions, phases;
+    uint32_t phase;
+    uint32_t done; /* the block's turns in that phase */
 };
 
 /* A tile's word for a digit is 0, then own_mark + its count, then total_mark + the position after
@@ -205,42 +215,57 @@ struct PassShared {
     Assignment assignment;
 };
 
+SB_DEVICE Range range_of(const SegmentTile &tile, const Onesweep &onesweep) {
+    const Tiles tiles = {tile.segment_length, onesweep.tiling.keys};
+    return {tile.segment_begin + tiles.begin(tile.index), int(tiles.length_of(tile.index))};
+}
+
 template <class Key, class Shared>
 SB_DEVICE void pass_tile(const SortArgs<Key> &args, const Onesweep &onesweep, const Assignment &own,
                          Shared &shared) {
     const SegmentTile &tile = own.tile;
-    const int pass = own.pass();
     const int digit = thread_index();
-    const Tiles tiles = {tile.segment_length, onesweep.tiling.keys};
-    const Range range = {tile.segment_begin + tiles.begin(tile.index),
-                         int(tiles.length_of(tile.index))};
-    const bool followed = tiles.length_of(tile.index + 1) > 0;
+    const bool followed = uint64_t{tile.index + 1} * onesweep.tiling.keys < tile.segment_length;
     uint32_t position = 0;
     if (tile.index == 0 && followed)
         position = shared.scan.exclusive_sum(
-            digit < radix ? onesweep.histograms_of(tile.segment)[pass * radix + digit] : 0);
+            digit < radix ? onesweep.histograms_of(tile.segment)[own.digit_index * radix + digit]
+                          : 0);
 
     const auto announce = [&](uint32_t count) {
         if (!followed)
             return;
-        store_relaxed(onesweep.look_back_row(own.step, own.number, tile) + digit,
+        store_relaxed(onesweep.look_back_row(own.phase, own.row) + digit,
                       count + (tile.index == 0 ? total_mark + position : own_mark));
-        onesweep.look_back_row(own.step + 1, own.number, tile)[digit] = 0;
+        onesweep.look_back_row(own.phase + 1, own.row)[digit] = 0;
     };
     const auto locate = [&](Bin bin) {
         if (tile.index == 0 && !followed) {
             position = bin.start;
         } else if (tile.index > 0) {
-            uint32_t *word = onesweep.look_back_row(own.step, own.number, tile) + digit;
-            position = look_back(word, tile.index);
+            uint32_t *word = onesweep.look_back_row(own.phase, own.row) + digit;
+            position = look_back(word, lesser(tile.index, own.row));
             if (followed)
                 store_relaxed(word, total_mark + position + bin.count);
         }
+        if (own.row == onesweep.portion)
+            onesweep.look_back_row(own.phase + 1, 0)[digit] = total_mark + position + bin.count;
         return tile.segment_begin + position;
     };
-    const PassBuffers buffers(args, onesweep.buffers.spare, own.step, count_ones(own.passes),
-                              own.later_passes, onesweep.resumes());
-    shared.pass.scatter(buffers, args.codec, Digit(args.codec, pass), range, announce, locate);
+    const PassBuffers buffers(args, onesweep.buffers.spare, own.step, own.steps, own.ends_in_spare,
+                              onesweep.resumes());
+    shared.pass.scatter(buffers, args.codec, Digit(args.codec, own.digit_index),
+                        range_of(tile, onesweep), tile.segment_begin, announce, locate);
+}
+
+template <class Value, class Shape, class Key>
+SB_DEVICE void copy_back(const SortArgs<Key> &args, Destination spare, Range range) {
+    constexpr int bytes_in_flight = 32 * 1024 / Shape::threads;
+    copy_range<Key, bytes_in_flight / sizeof(Key)>(
+        spare.keys, args.out.keys, Shape::by_bins ? int{sizeof(Key)} : args.codec.bytes, range);
+    if constexpr (is_value<Value>)
+        copy_range<Value, bytes_in_flight / sizeof(Value)>(spare.values, args.out.values,
+                                                           sizeof(Value), range);
 }
 
 template <class Value, class Shape, class Key>
@@ -258,17 +283,23 @@ void make_passes(SortArgs<Key> args, Onesweep onesweep) {
             shared.assignment = shared.queue.take(onesweep);
         sync_block();
         const Assignment own = shared.assignment;
-        if (own.begins_step) {
+        if (own.begins_phase) {
             if (thread_index() == 0)
-                shared.queue.begin_step(onesweep, own.step);
+                shared.queue.begin_phase(onesweep, own.phase);
             sync_block();
         }
-        if (own.ends_work)
+        if (own.work == Assignment::stop)
             return;
-        if (own.step < count_ones(own.passes))
+        /* In the next portion this row is another tile's. */
+        if (onesweep.in_portions() && thread_index() < radix)
+            onesweep.look_back_row(own.phase + 1, own.row)[thread_index()] = 0;
+        if (own.work == Assignment::pass) {
             pass_tile(args, onesweep, own, shared);
-        else
-            sync_block(); /* before the next assignment overwrites this one */
+            continue;
+        }
+        if (own.work == Assignment::copy)
+            copy_back<Value, Shape>(args, onesweep.buffers.spare, range_of(own.tile, onesweep));
+        sync_block(); /* before the next assignment overwrites this one */
     }
 }
 
@@ -276,7 +307,7 @@ struct Layout {
     Onesweep onesweep;
 
     Layout(const sb_problem &problem, Scratch &scratch) : onesweep(problem, scratch) {
-        onesweep.take_buffers(problem, scratch);
+        onesweep.take_tables(scratch, Buffers(problem, scratch, onesweep.passes));
     }
 };
 
@@ -285,12 +316,14 @@ size_t scratch_bytes(const sb_problem *problem) {
 }
 
 sb_status run(const sb_problem *problem) {
+    sb_report_result(problem, false);
     if (problem->count == 0)
         return SB_OK;
     Scratch scratch(*problem);
     const Onesweep onesweep = Layout(*problem, scratch).onesweep;
     SB_TRY(scratch.check());
-    SB_TRY(clear_words(onesweep.counters, onesweep.buffers.look_back, problem->stream));
+    onesweep.buffers.report_result(*problem);
+    SB_TRY(clear_words(onesweep.counters, onesweep.histograms_end(), problem->stream));
     return launch_onesweep(*problem, onesweep);
 }
 
@@ -301,7 +334,8 @@ constexpr uint64_t path_limits[] = {SmallTile::bytes / sizeof(uint64_t),
 
 sb_status launch_histograms(const sb_problem &problem, const Onesweep &onesweep) {
     return with_key_word(problem, [&](auto key) {
-        return launch_counting(SortArgs<decltype(key)>(problem), onesweep, problem.stream);
+        return launch_counting(onesweep.buffers.args<decltype(key)>(problem), onesweep,
+                               problem.stream);
     });
 }
 
@@ -314,8 +348,22 @@ sb_status launch_passes(const sb_problem &problem, const Onesweep &onesweep) {
         return launch(make_passes<Value, Shape, Key>,
                       {problem.stream, blocks, Shape::threads,
                        sizeof(PassShared<Key, Value, Shape>), chained},
-                      SortArgs<Key>(problem), onesweep);
+                      onesweep.buffers.args<Key>(problem), onesweep);
     });
+}
+
+sb_status launch_onesweep(const sb_problem &problem, const Onesweep &onesweep) {
+    Onesweep own = onesweep;
+    for (uint32_t round = 0; round < own.rounds && own.most_tiles > 0; round++) {
+        if (round > 0) {
+            own.counters++;
+            own.listed += own.most_tiles;
+            SB_TRY(clear_words(own.histograms, own.histograms_end(), problem.stream, chained));
+        }
+        SB_TRY(launch_histograms(problem, own));
+        SB_TRY(launch_passes(problem, own));
+    }
+    return SB_OK;
 }
 
 SB_SORT(onesweep) = {
@@ -332,6 +380,7 @@ SB_SORT(onesweep) = {
     .path_limits = path_limits,
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
 };
 
 } // namespace sb::SB_TARGET

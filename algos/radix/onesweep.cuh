@@ -1,6 +1,10 @@
 /* The plan of a onesweep sort: its tiles, histograms and look-back tables. It sorts either the
  * whole array, or any number of long segments that an earlier launch lists. The kernels are in
- * onesweep.cu; `prefix-radix` and `segmented` use them too. */
+ * onesweep.cu; `prefix-radix` and `segmented` use them too.
+ *
+ * With double buffers the tables are all the scratch there is, and they must fit a budget. So a
+ * pass may go through its tiles in portions that share the look-back tables, and listed segments
+ * may be sorted in rounds that share the histograms. Otherwise there is one of each. */
 #ifndef SB_ALGOS_RADIX_ONESWEEP_CUH
 #define SB_ALGOS_RADIX_ONESWEEP_CUH
 
@@ -36,58 +40,86 @@ struct DigitSplit {
         return Digit(codec, highest_member(rest)).shift + digit_bits;
     }
 
-    /* Where the first stage leaves the keys. */
-    template <class Key>
-    SB_DEVICE Source between(const SortArgs<Key> &args, Destination spare) const {
-        return buffer_before(args, spare, count_ones(rest)).as_source();
+    /* Whether the first stage leaves the keys in the spare. If it has the choice, it does so when
+     * all the other passes would bring them out again. */
+    SB_DEVICE bool pauses_in_spare(const Buffers &buffers) const {
+        return buffers.start == Buffers::apart ? count_ones(rest) % 2 == 1
+                                               : buffers.ends_in_spare(count_ones(prefix));
+    }
+
+    SB_DEVICE Source between(const Buffers &buffers) const {
+        return (pauses_in_spare(buffers) ? buffers.spare : buffers.out).as_source();
     }
 };
 
+/* What is done to one segment. The host has said where the result will be before the device finds
+ * which digits it can skip, so a copy may have to follow the passes. It replaces a skipped pass. */
+struct Schedule {
+    uint32_t passes; /* a set */
+    bool ends_in_spare, copies_back;
+
+    SB_DEVICE int steps() const { return count_ones(passes) + copies_back; }
+};
+
 struct Onesweep {
-    uint64_t keys;
+    Rows array;
     Tiling tiling;
     int passes;
-    uint32_t most_tiles,
-        followed_tiles; /* the latter: the most that are not last in their segment */
+    uint32_t most_tiles = 0; /* in a round, as are the segments */
+    uint32_t most_segments;
+    uint32_t rounds = 1;
+    uint64_t round_keys = 0; /* a round has the segments that begin in this many keys */
+    uint32_t portion = whole_pass;
+    uint32_t table_rows;
 
-    OnesweepCounters *counters; /* must start as zero */
+    OnesweepCounters *counters; /* one for each round; must start as zero */
     uint32_t *histograms; /* histogram_words() a segment; a lone segment's must start as zero */
     SegmentTile *listed = nullptr;
     const DigitSplit *split = nullptr;
 
-    /* First written by launch_histograms(), and free again after launch_passes(). */
-    struct Buffers {
-        uint32_t *look_back; /* two tables, which the steps use in turn */
-        Destination spare;
-    } buffers = {};
+    /* Two tables, used in turn. First written by launch_histograms(), and free again after
+     * launch_passes(), as is the spare. */
+    uint32_t *look_back = nullptr;
+    Buffers buffers;
 
     /* For the whole array as one segment. */
-    Onesweep(const sb_problem &problem, Scratch &scratch) : Onesweep(problem, scratch, 1, false) {}
+    Onesweep(const sb_problem &problem, Scratch &scratch)
+        : Onesweep(problem, scratch, 1, problem.count, false) {}
 
-    /* For segments that an earlier launch lists. */
-    Onesweep(const sb_problem &problem, Scratch &scratch, uint64_t most_segments)
-        : Onesweep(problem, scratch, most_segments, true) {}
+    /* For segments that an earlier launch lists: at most `most`, of at least `shortest` keys. */
+    Onesweep(const sb_problem &problem, Scratch &scratch, uint64_t most, uint64_t shortest)
+        : Onesweep(problem, scratch, most, shortest, true) {}
 
-    void take_buffers(const sb_problem &problem, Scratch &scratch) {
-        buffers.look_back = scratch.take<uint32_t>(uint64_t{2} * followed_tiles * radix);
-        if (passes > 1)
-            buffers.spare = scratch.take_copy(problem);
+    void take_tables(Scratch &scratch, const Buffers &given) {
+        look_back = scratch.take<uint32_t>(uint64_t{2} * table_rows * radix);
+        buffers = given;
+    }
+
+    uint32_t *histograms_end() const {
+        return histograms + uint64_t{most_segments} * unsigned(histogram_words());
     }
 
     uint32_t blocks(int per_sm) const {
         return lesser(most_tiles, uint32_t(tiling.gpu.sms * per_sm));
     }
 
-    /* One thread reserves a segment's place, and then its whole warp lists it. */
-    SB_DEVICE uint64_t reserve(uint64_t length) const {
-        return atomic_add(&counters->segments_and_tiles, uint64_t{1} << 32 | tiles_in(length));
+    /* A whole warp lists a segment. */
+    SB_DEVICE void list(uint64_t begin, uint64_t length) const {
+        list(begin, length, shuffle(lane_index() == 0 ? reserve(begin, length) : 0, 0));
+    }
+
+    /* The same in two parts, so that each lane can reserve a segment's place at once. */
+    SB_DEVICE uint64_t reserve(uint64_t begin, uint64_t length) const {
+        return atomic_add(&counters[round_of(begin)].segments_and_tiles,
+                          uint64_t{1} << 32 | tiles_in(length));
     }
 
     SB_DEVICE void list(uint64_t begin, uint64_t length, uint64_t place) const {
         const auto segment = uint32_t(place >> 32);
+        const uint32_t round = round_of(begin);
         for (auto i = uint32_t(lane_index()); i < tiles_in(length); i += warp_size)
-            listed[uint32_t(place) + i] = {begin, length, segment, i};
-        for (int i = lane_index(); i < histogram_words(); i += warp_size)
+            listed[round * most_tiles + uint32_t(place) + i] = {begin, length, segment, i};
+        for (int i = lane_index(); round == 0 && i < histogram_words(); i += warp_size)
             histograms_of(segment)[i] = 0;
     }
 
@@ -105,44 +137,83 @@ struct Onesweep {
     /* Whether this is the second of two stages. */
     SB_DEVICE bool resumes() const { return listed && split; }
 
-    /* A pass on a digit that does not vary is a copy, which may be needed to end in the output. */
-    SB_DEVICE uint32_t passes_to_run(uint32_t varying_passes) const {
-        if (!split)
-            return greater(varying_passes, 1);
+    SB_DEVICE Schedule schedule(uint32_t varying_passes) const {
+        if (!split) {
+            const uint32_t made = buffers.passes_for(varying_passes);
+            const bool in_spare = buffers.ends_in_spare(count_ones(made));
+            return {made, in_spare, in_spare};
+        }
+        const bool paused_in_spare = split->pauses_in_spare(buffers);
         if (!listed)
-            return split->prefix;
-        const bool odd = count_ones(varying_passes ^ split->rest) % 2;
-        return varying_passes | uint32_t{odd} << (passes - 1);
+            return {split->prefix, paused_in_spare, paused_in_spare && !split->rest};
+        const bool in_spare = paused_in_spare != (count_ones(varying_passes) % 2 == 1);
+        return {varying_passes, in_spare, in_spare};
     }
 
     SB_DEVICE uint32_t tiles_in(uint64_t length) const {
-        return uint32_t(length - 1) / tiling.keys + 1;
+        return divide_up(uint32_t(length), tiling.keys);
     }
 
     SB_DEVICE uint32_t tile_count() const {
-        return listed ? uint32_t(counters->segments_and_tiles) : most_tiles;
+        if (listed)
+            return uint32_t(counters->segments_and_tiles);
+        return array.device_count ? tiles_in(array.end()) : most_tiles;
     }
 
     SB_DEVICE SegmentTile tile(uint32_t number) const {
-        return listed ? listed[number] : SegmentTile{0, keys, 0, number};
+        return listed ? listed[number] : SegmentTile{0, array.end(), 0, number};
     }
 
-    /* `radix` words for each tile but the last of a segment, at which none looks back. */
-    SB_DEVICE uint32_t *look_back_row(int step, uint32_t number, const SegmentTile &tile) const {
-        return buffers.look_back +
-               (uint64_t(step % 2) * followed_tiles + (number - tile.segment)) * radix;
+    SB_DEVICE bool in_portions() const { return portion != whole_pass; }
+
+    /* A whole pass needs no row for the last tile of a segment, at which none looks back. A portion
+     * has a row for every tile, after one for the totals that the portion before it left. */
+    SB_DEVICE uint32_t row_of(uint32_t number, const SegmentTile &tile) const {
+        return in_portions() ? number % portion + 1 : number - tile.segment;
+    }
+
+    SB_DEVICE uint32_t *look_back_row(uint32_t phase, uint32_t row) const {
+        return look_back + (uint64_t{phase % 2} * table_rows + row) * radix;
     }
 
 private:
-    Onesweep(const sb_problem &problem, Scratch &scratch, uint64_t most_segments, bool lists)
-        : keys(problem.count), tiling(problem, current_gpu()),
-          passes(passes_for(compared_bit_count(problem))),
-          followed_tiles(most_segments ? uint32_t((keys - 1) / tiling.keys) : 0),
-          counters(scratch.take<OnesweepCounters>(1)),
-          histograms(scratch.take<uint32_t>(most_segments * unsigned(histogram_words()))) {
-        most_tiles = followed_tiles + uint32_t(most_segments);
+    static constexpr uint32_t whole_pass = ~uint32_t{0};
+    static constexpr uint64_t row_bytes = 2 * radix * sizeof(uint32_t); /* in both tables */
+
+    Onesweep(const sb_problem &problem, Scratch &scratch, uint64_t most, uint64_t shortest,
+             bool lists)
+        : array(problem), tiling(problem, current_gpu()),
+          passes(passes_for(compared_bit_count(problem))), most_segments(uint32_t(most)),
+          table_rows(most ? uint32_t((problem.count - 1) / tiling.keys) : 0) {
+        const uint32_t followed_tiles = table_rows;
+        if (problem.buffers == SB_BUFFERS_DOUBLE)
+            fit_budget(table_budget(problem, tiling.gpu), shortest);
+        most_tiles = followed_tiles + most_segments;
+        counters = scratch.take<OnesweepCounters>(rounds);
+        histograms = scratch.take<uint32_t>(uint64_t{most_segments} * unsigned(histogram_words()));
         if (lists)
-            listed = scratch.take<SegmentTile>(most_tiles);
+            listed = scratch.take<SegmentTile>(uint64_t{rounds} * most_tiles);
+    }
+
+    void fit_budget(uint64_t budget, uint64_t shortest) {
+        if (table_rows * row_bytes > budget) {
+            const uint64_t tiles = table_rows + 1;
+            portion = uint32_t(divide_up(tiles, divide_up(tiles, budget / row_bytes - 1)));
+            table_rows = portion + 1;
+        }
+        const uint64_t room = budget / (unsigned(histogram_words()) * sizeof(uint32_t));
+        if (most_segments > room) {
+            most_segments = uint32_t(room);
+            round_keys = room * shortest;
+            rounds = uint32_t(divide_up(array.keys, round_keys));
+        }
+    }
+
+    SB_DEVICE uint32_t round_of(uint64_t begin) const {
+        uint32_t round = 0; /* there are few, and a division would cost registers */
+        while (round + 1 < rounds && begin >= (round + 1) * round_keys)
+            round++;
+        return round;
     }
 };
 
@@ -150,12 +221,8 @@ private:
 sb_status launch_histograms(const sb_problem &problem, const Onesweep &onesweep);
 sb_status launch_passes(const sb_problem &problem, const Onesweep &onesweep);
 
-inline sb_status launch_onesweep(const sb_problem &problem, const Onesweep &onesweep) {
-    if (onesweep.most_tiles == 0)
-        return SB_OK;
-    SB_TRY(launch_histograms(problem, onesweep));
-    return launch_passes(problem, onesweep);
-}
+/* Both, for every round. With nothing listed they return at once. */
+sb_status launch_onesweep(const sb_problem &problem, const Onesweep &onesweep);
 
 } // namespace sb::SB_TARGET
 

@@ -74,15 +74,9 @@ private:
     }
 };
 
-/* The output and the spare take turns, so that the last pass lands in the output. */
-template <class Key>
-SB_HOST_DEVICE Destination buffer_before(const SortArgs<Key> &args, Destination spare,
-                                         int passes_left) {
-    return passes_left % 2 ? spare : args.out;
-}
-
-/* Keys are encoded from the first of `steps` passes to the last. A sort in two stages has `later`
- * passes after the first stage, and the second has `resumed` from where that left the keys. */
+/* The output and the spare take turns, and the last of `steps` passes lands in the output unless
+ * told otherwise. Keys are encoded from the first to the last. The second stage of a sort has
+ * `resumed` from where the first left the keys. */
 struct PassBuffers {
     Source from;
     Destination to;
@@ -90,11 +84,11 @@ struct PassBuffers {
 
     template <class Key>
     SB_HOST_DEVICE PassBuffers(const SortArgs<Key> &args, Destination spare, int step, int steps,
-                               int later = 0, bool resumed = false)
+                               bool ends_in_spare = false, bool resumed = false)
         : first(step == 0), last(step == steps - 1) {
-        const int left = steps - step + later;
-        from = first && !resumed ? args.in : buffer_before(args, spare, left).as_source();
-        to = buffer_before(args, spare, left - 1);
+        const bool from_spare = (steps - step + ends_in_spare) % 2;
+        from = first && !resumed ? args.in : (from_spare ? spare : args.out).as_source();
+        to = from_spare ? args.out : spare;
     }
 };
 

@@ -22,10 +22,14 @@ constexpr uint64_t path_limits[] = {longest_for_a_warp, longest_for_a_block, 0};
 
 /* Each table has a row of `radix` cells for each stretch or tile. */
 struct Counts {
-    Tiles tiles;
-    uint32_t stretches, tiles_a_stretch;
-    uint64_t *by_stretch;     /* after the scan: in this stretch and those before it */
-    uint32_t *within_stretch; /* in this tile and those before it in its stretch */
+    Rows array;
+    uint32_t tile_keys;
+    uint32_t stretches = 0, tiles_a_stretch = 0;
+    uint64_t *by_stretch = nullptr;     /* after the scan: in this stretch and those before it */
+    uint32_t *within_stretch = nullptr; /* in this tile and those before it in its stretch */
+
+    uint64_t most_tiles() const { return divide_up(array.keys, tile_keys); }
+    SB_DEVICE Tiles tiles() const { return {array.end(), tile_keys}; }
 
     SB_DEVICE uint64_t total(int digit) const {
         return by_stretch[(stretches - 1) * radix + unsigned(digit)];
@@ -51,9 +55,10 @@ void count_digits(KeyCodec<Key> codec, PassBuffers buffers, int pass, Counts cou
     if (digit < radix)
         histogram[digit] = 0;
     follow_previous_launch();
+    const Tiles tiles = counts.tiles();
     const uint64_t first = uint64_t{block_index()} * counts.tiles_a_stretch;
     for (uint64_t tile = first; tile < first + counts.tiles_a_stretch; tile++) {
-        const auto share = warp_share_of<items>(counts.tiles.range(tile));
+        const auto share = warp_share_of<items>(tiles.range(tile));
         if (share.range.length == 0)
             break;
         auto keys = share.load(buffers.from.keys, codec.bytes, Key{0});
@@ -95,47 +100,49 @@ void scatter_tiles(KeyCodec<Key> codec, PassBuffers buffers, int pass, Counts co
     follow_previous_launch();
     /* Backwards, since the keys counted last are the likeliest to be in L2 still. */
     const uint32_t number = block_count() - 1 - block_index();
-    const Range tile = counts.tiles.range(number);
+    const Range tile = counts.tiles().range(number);
+    if (tile.length == 0)
+        return;
     prefetch_range(buffers.from.keys, codec.bytes, tile, thread_index(), Shape::threads);
     const int digit = thread_index();
     const uint64_t total = digit < radix ? counts.total(digit) : 0;
     uint64_t destination = digit < radix ? counts.before(number, digit) : 0;
     destination += shared.scan.exclusive_sum(total);
     shared.pass.scatter(
-        buffers, codec, Digit(codec, pass), tile, [](uint32_t) {},
+        buffers, codec, Digit(codec, pass), tile, 0, [](uint32_t) {},
         [&](Bin) { return destination; });
 }
 
 struct Layout {
     Tiling tiling;
-    Counts counts = {};
-    Destination spare = {};
+    int passes;
+    Buffers buffers;
+    Counts counts;
 
     /* The stretches' table takes at most a sixteenth of the keys' size, or one row. */
-    Layout(const sb_problem &problem, Scratch &scratch) : tiling(problem, current_gpu()) {
+    Layout(const sb_problem &problem, Scratch &scratch)
+        : tiling(problem, current_gpu()), passes(passes_for(compared_bit_count(problem))),
+          buffers(problem, scratch, passes), counts{Rows(problem), tiling.keys} {
+        passes += buffers.ends_in_spare(passes); /* one on no bits at all, which is a copy */
         const uint64_t affordable =
             problem.count * sb_key_bytes(problem.key) / 16 / (radix * sizeof(uint64_t));
-        counts.tiles = {problem.count, tiling.keys};
         counts.stretches = uint32_t(lesser(greater(affordable, 1), most_stretches));
         counts.by_stretch = scratch.take<uint64_t>(uint64_t{counts.stretches} * radix);
-        counts.within_stretch = scratch.take<uint32_t>((counts.tiles.count() - 1) * radix);
-        if (passes_for(compared_bit_count(problem)) > 1)
-            spare = scratch.take_copy(problem);
+        counts.within_stretch = scratch.take<uint32_t>((counts.most_tiles() - 1) * radix);
     }
 };
 
 template <class Key, class Value, class Shape>
 sb_status sort(const sb_problem &problem, const Layout &layout) {
     Counts counts = layout.counts;
-    const uint64_t tiles = counts.tiles.count();
+    const uint64_t tiles = counts.most_tiles();
     counts.tiles_a_stretch =
         uint32_t(divide_up(tiles, lesser(counts.stretches, 2 * unsigned(layout.tiling.gpu.sms))));
     counts.stretches = uint32_t(divide_up(tiles, counts.tiles_a_stretch));
 
-    const SortArgs<Key> args(problem);
-    const int passes = passes_for(args.codec);
-    for (int pass = 0; pass < passes; pass++) {
-        const PassBuffers buffers(args, layout.spare, pass, passes);
+    const auto args = layout.buffers.args<Key>(problem);
+    for (int pass = 0; pass < layout.passes; pass++) {
+        const PassBuffers buffers(args, layout.buffers.spare, pass, layout.passes);
         SB_TRY(launch(
             count_digits<Key>,
             {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
@@ -151,18 +158,23 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
     return SB_OK;
 }
 
+const sb_algo *delegate(const sb_problem *problem) {
+    if (problem->count <= longest_for_a_warp)
+        return &SB_SORT_SYMBOL(warp_bitonic);
+    return problem->count <= longest_for_a_block ? &SB_SORT_SYMBOL(block_radix) : nullptr;
+}
+
 size_t scratch_bytes(const sb_problem *problem) {
-    return problem->count <= longest_for_a_block ? 0 : Scratch::bytes_for<Layout>(*problem);
+    return delegate(problem) ? 0 : Scratch::bytes_for<Layout>(*problem);
 }
 
 sb_status run(const sb_problem *problem) {
-    if (problem->count <= longest_for_a_warp)
-        return SB_SORT_SYMBOL(warp_bitonic).run(problem);
-    if (problem->count <= longest_for_a_block)
-        return SB_SORT_SYMBOL(block_radix).run(problem);
+    if (const sb_algo *other = delegate(problem))
+        return other->run(problem);
     Scratch scratch(*problem);
     const Layout layout(*problem, scratch);
     SB_TRY(scratch.check());
+    layout.buffers.report_result(*problem);
     return layout.tiling.with_types(*problem, [&](auto key, auto value, auto shape) {
         return sort<decltype(key), decltype(value), decltype(shape)>(*problem, layout);
     });
@@ -183,6 +195,8 @@ SB_SORT(radix) = {
     .path_limits = path_limits,
     .scratch_bytes = scratch_bytes,
     .run = run,
+    SB_TAKES_ANY(SB_FULL_SORT_OPS),
+    .delegate = delegate,
 };
 
 } // namespace sb::SB_TARGET

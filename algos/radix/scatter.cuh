@@ -157,15 +157,16 @@ template <class Key, class Value, class Shape>
 class TilePass {
 public:
     /* Thread d calls announce(count) once it knows how many of the tile's keys have digit d, and
-     * later locate(bin), which returns where the first of them goes. */
+     * later locate(bin), which returns where the first of them goes. Indices count from `origin`.
+     */
     template <class Announce, class Locate>
     SB_DEVICE void scatter(const PassBuffers &buffers, const KeyCodec<Key> &codec, Digit digit,
-                           Range tile, Announce announce, Locate locate) {
+                           Range tile, uint64_t origin, Announce announce, Locate locate) {
         const Piece piece(tile);
         auto keys = piece.share.load(buffers.from.keys,
                                      Shape::by_bins ? int{sizeof(Key)} : codec.bytes, Key{0});
         /* L2 would not hold the values of every block's long tile until they are wanted. */
-        if (is_value<Value> && tile.length <= SmallTile::bytes / widest)
+        if (is_value<Value> && buffers.from.values && tile.length <= SmallTile::bytes / widest)
             prefetch_range(buffers.from.values, sizeof(Value), tile, thread_index(),
                            Shape::threads);
         if constexpr (Shape::by_bins) {
@@ -187,7 +188,8 @@ public:
         const uint64_t destination = thread_index() < radix ? locate(bin) : 0;
         [[maybe_unused]] Array<Value, items> values;
         if constexpr (is_value<Value>)
-            values = piece.share.template load_values<Value>(buffers.from.values);
+            values =
+                piece.share.template load_values_or_indices<Value>(buffers.from.values, origin);
         const auto sort_values = [&] {
             sync_block();
             piece.for_each_key([&](int i) { sorted<Value>()[slots[i]] = values[i]; });
