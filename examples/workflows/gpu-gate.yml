@@ -22,13 +22,18 @@ jobs:
       ALGOS: warp-bitonic,block-bitonic,block-radix,radix,auto
       SIZES: 2^5..2^24:pow2
     steps:
-      - uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
+      # GitHub tests the pull request merged into its target, so the base is that merge's first
+      # parent. The event's base.sha can be older, and would charge this change with others.
       - uses: actions/checkout@v4
         with:
           path: new
+          fetch-depth: 2
+      - id: parent
+        run: echo "sha=$(git -C new rev-parse HEAD^1)" >>"$GITHUB_OUTPUT"
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ steps.parent.outputs.sha }}
+          path: base
 
       - name: Build both
         run: |
