@@ -18,6 +18,7 @@ typedef struct screen {
     FILE *stream;
     size_t lines, left_out;
     const char *size_title; /* of the last heading */
+    const char *libraries;  /* their versions, once a GPU reference is shown */
     bool shows_not_native;
 } screen;
 
@@ -86,6 +87,9 @@ static void print_row(screen *out, const row *r) {
                 point->record ? sb_duration_text(point->ns).text : "");
         out->shows_not_native |= point->record && point->record->not_native;
     }
+    const sb_case_record *reference = r->at_end[SB_REFERENCE].record;
+    if (reference && !sb_ran_on_host(&reference->axes))
+        out->libraries = reference->run->libraries;
     if (r->most_ratio == 0)
         fputs("  -\n", out->stream);
     else if (r->first == last)
@@ -176,6 +180,8 @@ bool sb_summarise_winners(FILE *stream, const sb_records *records, sb_error *err
         ok = print_tables(&out, &part, on_host, error);
     }
     free(part.cases);
+    if (out.libraries)
+        fprintf(stream, "The references are from %s.\n", out.libraries);
     if (out.shows_not_native)
         fputs("* not native: it runs through a compatibility layer\n", stream);
     if (out.left_out)

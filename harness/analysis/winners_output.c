@@ -52,6 +52,11 @@ void sb_list_winners(FILE *stream, const sb_winners *winners) {
     const sb_comparison *comparison = winners->comparison;
     sb_label title = sb_comparison_label(comparison);
     sb_extend_label(&title, " on %s", comparison->run->device);
+    bool has_reference = false;
+    SB_EACH_CURVE (curve, comparison)
+        has_reference |= curve->record->role == SB_REFERENCE;
+    if (has_reference && comparison->run->libraries)
+        sb_extend_label(&title, ", with %s", comparison->run->libraries);
     fprintf(stream, "%s\n", title.text);
     fprintf(stream, row, sb_along_titles[comparison->along], "fastest", "range ends", "lead");
     for (size_t i = 0; i < winners->count; i++) {

@@ -94,3 +94,48 @@ expect_text stderr 'needs one device'
 made_up 't = algo == "radix" ? 40000 : 100 * n' algos=radix,block-radix largest=1024 >no_such_gpu
 expect_exit 5 sortbench crossover no_such_gpu --refine --device 999
 expect_text stderr "must measure on 'Made-up'"
+
+# Nothing is claimed at sizes that were not measured.
+only() { echo "if (algo == \"$1\" && ($2)) status = \"absent\""; }
+expect_equal "$(boundaries "t = algo == \"b\" ? 20000 : n == 128 ? 40000 : 9000; $(only b 'n == 128')" \
+    algos=a,b largest=512)" '[]'
+made_up "t = algo == \"a\" ? 9000 : 5000; $(only b 'n < 512')" algos=a,b largest=1024 >records
+expect_exit 0 sortbench crossover records
+expect_text stdout '32 to 256            a '
+expect_text stdout '512 to 1024          b '
+made_up 't = algo == "a" ? 5000 : 9000; if (algo == "a" && n > 64) status = "skipped"' algos=a,b |
+    jq -c '(.detail | strings) = "too slow at this size"' >records
+expect_json "$(sortbench crossover records --format json)" '.cause == "unmeasured"'
+
+# A sort and the one that it calls are one sort, though their times differ.
+made_up 't = algo == "big" ? 9000 : 4000 + n + (algo == "front") * (n < 256 ? -600 : 600)' \
+    algos=front,tile,big largest=65536 noise=0 drift_ns=0 |
+    jq -c 'if .algo == "front" then .calls = "tile" else . end' >records
+expect_equal "$(sortbench crossover records --exclude big --format json)" ''
+expect_json "$(sortbench crossover records --format json)" '[.below, .above] == ["tile", "big"]'
+expect_exit 0 sortbench crossover records
+expect_text stdout 'only calling others of these sorts: front'
+jq -c 'if .algo == "tile" then .algo = "alias" | .calls = "tile" else . end' records >aliases
+expect_equal "$(sortbench crossover aliases --exclude big --format json)" ''
+jq -c 'if .algo == "front" then .algo = "auto" | del(.calls) else . end' records >unsaid
+expect_equal "$(sortbench crossover unsaid --exclude big --format json)" ''
+
+# Along the length at a fixed number of rows, and along K.
+made_up 't = algo == "warp" ? 50000 + 100 * n : 120000' algos=warp,block >plain
+jq -c 'if .n then .segments = "rows:\(.n)" | .n *= 100 else . end' plain >rows
+expect_json "$(sortbench crossover rows --along length --rows 100 --format json)" \
+    '.segments == "rows" and .rows == 100 and (.n / 700 - 1 | fabs) < 0.1'
+jq -c 'if .n then .op = "topk:\(.n)" | .n = 4194304 | .buffers = "keep" else . end' plain >tops
+expect_json "$(sortbench crossover tops plain --along k --format json)" \
+    '.op == "topk" and .along == "k" and .keys == 4194304 and (.n / 700 - 1 | fabs) < 0.1'
+expect_exit 2 sortbench crossover plain --along k
+jq -c 'if .algo == "block" then .buffers = "double" else . end' plain >unlike
+expect_equal "$(sortbench crossover unlike --format json)" ''
+expect_equal "$(sortbench crossover plain --n 32..512 --format json)" ''
+
+# --refine along the length keeps the number of rows.
+made_up 't = algo == "qsort" ? 100 * n : 40000' algos=qsort,cpu-radix largest=1024 | tail -n +2 |
+    jq -c '.segments = "rows:\(.n)" | .n *= 3' | cat <(head -1 here) - >coarse_rows
+expect_exit 0 sortbench crossover coarse_rows --along length --refine
+expect_json "$(jq -sc 'map(select(.median_ns))' coarse_rows.refined)" \
+    'length >= 24 and all(.segments == "rows:\(.n / 3)")'

@@ -54,3 +54,33 @@ expect_text stderr 'one device'
 made_up 't = 9000' algos=lonely dists=normal >lonely
 expect_exit 2 sortbench crossover records lonely --header table.h
 expect_text stderr 'measure the same algorithms'
+
+# Other operations and buffers get a second table, and leave the first as it was.
+made_up 't = algo == "tile" ? 100 * n : 50000' algos=tile,auto largest=4096 >plain
+for edit in '.op = "topk:8"' '.op = "topk:64" | select(.algo == "auto")' \
+    '.buffers = "double" | select(.algo == "tile")'; do
+    jq -c "if .n then $edit else . end" plain
+done | cat records - >ops
+expect_exit 0 sortbench crossover ops --header table.h
+cat >op_user.c <<'END'
+#include "table.h"
+#include <stdio.h>
+#define NAME(op, buffers, most_k, key, value, layout, longest, identifier, name) name,
+static const char *const names[] = {SB_DISPATCH_OP_TABLE(NAME)};
+static void show(sb_op op, sb_buffers buffers, uint64_t k, uint64_t length) {
+    const int row = sb_dispatch_op_row(op, buffers, k, SB_U32, SB_VALUE_NONE, SB_ARRAY, length);
+    printf("%s ", row < 0 ? "none" : names[row]);
+}
+int main(void) {
+    show(SB_OP_TOPK, SB_BUFFERS_KEEP, 5, 100);
+    show(SB_OP_TOPK, SB_BUFFERS_KEEP, 8, 1000000);
+    show(SB_OP_TOPK, SB_BUFFERS_KEEP, 9, 100);
+    show(SB_OP_TOPK, SB_BUFFERS_KEEP, 65, 100);
+    show(SB_OP_SORT, SB_BUFFERS_DOUBLE, 0, 4000);
+    show(SB_OP_ARGSORT, SB_BUFFERS_KEEP, 0, 100);
+}
+END
+cc -std=c11 "${strict[@]}" op_user.c -o op_user
+expect_equal "$(./op_user)" 'tile auto auto none tile none '
+cc -std=c11 "${strict[@]}" user.c -o user
+expect_equal "$(./user)" 'TT TT AM AM -1'

@@ -61,3 +61,11 @@ printf 'notes' >not_records
 expect_exit 2 sortbench export not_records
 expect_exit 2 sortbench export /dev/null
 expect_exit 2 sortbench export .
+
+# Operations and buffers add columns at the end, and parts to a benchmark's name.
+made_up 't = 9000' largest=64 |
+    jq -c 'if .n == 64 then .op = "argsort" | .buffers = "double" else . end' >ops
+expect_exit 0 sortbench export ops
+expect_equal "$(cut -d, -f7,29- stdout | tr '\n' ' ')" 'n,date,op,buffers,any_nan 32,,,,0 64,,argsort,double,0 '
+expect_exit 0 sortbench export ops --format gbench --medians --buffers double
+expect_equal "$(jq -r '.benchmarks[].name' stdout)" radix/cuda/u32/none/uniform/asc/none/cold/argsort/double/64

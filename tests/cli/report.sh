@@ -55,3 +55,25 @@ expect_text stderr gnuplot-nox
 [[ ! -e none/index.html ]] || fail "a page without figures was left behind"
 expect_exit 2 sortbench report records
 expect_exit 2 sortbench report records --out records
+
+# Names that are a printf format or end a CDATA section; and an edge that is no limit.
+made_up 't = algo == "plain" ? 9000 : 5000; if (algo != "plain" && n > 64) status = "absent"' \
+    'algos=plain,top-1%s,a]]>b' 'dists=50%d' largest=256 >odd
+expect_exit 0 sortbench report odd --out odd.d
+xmllint --noout odd.d/*.svg
+expect_text odd.d/correctness-by-distribution.svg '>top-1%s<'
+expect_text odd.d/winners-u32.svg '>50%d<'
+expect_text odd.d/time-u32-50-d.svg 'not measured across'
+! grep -l limit odd.d/*.svg || fail "an unmeasured edge is called a limit"
+
+# A figure that is cut short, whether gnuplot is stopped or only its writes fail.
+report_small_files() { (trap "$1" XFSZ && ulimit -f 16 && sortbench report odd --out short.d); }
+for action in - ''; do
+    expect_exit 5 report_small_files "$action"
+    [[ ! -e short.d/index.html ]] || fail "a page of broken figures was left behind"
+done
+
+jq -c 'if .n then .op = "topk:\(.n)" | .n = 4096 else . end' little >tops
+expect_exit 0 sortbench report tops odd --out tops.d --exclude 'top-*'
+expect_text tops.d/index.html '<h2 id="k">Speed by K</h2>'
+xmllint --noout tops.d/time-*-topk-n-4096.svg

@@ -122,6 +122,10 @@ static void print_summary(const report *all) {
             fprintf(all->page, "<span class=\"%s\">%zu %s</span> ", sb_case_status_names[status],
                     totals[status], sb_case_status_names[status]);
     fputs("</p>\n", all->page);
+    const sb_run_record *run = all->records->runs[0];
+    print_text(all->page, "<p>", run->device);
+    print_text(all->page, run->libraries ? ", with " : "", run->libraries ? run->libraries : "");
+    fputs(all->records->run_count > 1 ? " (the first of several runs)</p>\n" : "</p>\n", all->page);
     if (all->records->cut_off)
         fputs("<p><b>A file of records was cut off, so cases are missing.</b></p>\n", all->page);
     if (all->along[SB_ALONG_N].count == 0)
