@@ -3,13 +3,13 @@
 #
 # made_up MODEL [NAME=VALUE...] prints one run. MODEL is awk that sets `t`, a case's true time in
 # nanoseconds, or `status`, from `algo`, `dist` and `n`; "absent" leaves the case out. Like a GPU's,
-# the samples scatter, tie in steps of 32 ns, and drift as a whole from the truth.
+# the samples scatter, tie in steps of `step` ns, and drift as a whole from the truth.
 made_up() {
     local model=$1 setting settings=()
     shift
     for setting in algos=radix dists=uniform key=u32 value=none backend=cuda timing=cold \
         device=Made-up form=none smallest=32 largest=1048576 ladder=0 \
-        samples=9 noise=0.005 drift=0.003 drift_ns=50 seed=1 "$@"; do
+        samples=9 noise=0.005 drift=0.003 drift_ns=50 step=32 seed=1 "$@"; do
         settings+=(-v "$setting")
     done
     awk "${settings[@]}" '
@@ -19,7 +19,7 @@ made_up() {
     function times(    centre, i, j, x, sorted, list) {
         centre = t * (1 + drift * normal()) + drift_ns * normal()
         for (i = 1; i <= samples; i++) {
-            x = 32 * int(centre * (1 + noise * normal()) / 32 + 0.5)
+            x = step * int(centre * (1 + noise * normal()) / step + 0.5)
             list = list sprintf("%s%.0f", i > 1 ? "," : "", x)
             for (j = i; j > 1 && sorted[j - 1] > x; j--) sorted[j] = sorted[j - 1]
             sorted[j] = x

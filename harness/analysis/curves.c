@@ -11,6 +11,9 @@
 const char *const sb_along_names[SB_ALONG_COUNT] = {"n", "length", "k"};
 const char *const sb_along_titles[SB_ALONG_COUNT] = {"keys", "segment length", "K"};
 
+/* Samples that all tie are not exact: this is the error of a timer with steps of 32 ns. */
+static const double LEAST_ERROR_NS = 9;
+
 /* A record, with its workload and its size along the axis that is compared. */
 typedef struct entry {
     const sb_case_record *record;
@@ -113,7 +116,8 @@ static void add_curve(builder *build, const entry *next, const entry *end) {
         const sb_case_record *record = sb_telling_record(repeats);
         const bool timed = sb_case_is_timed(record);
         const sb_estimate time = timed ? sb_estimate_time(repeats) : (sb_estimate){0};
-        curve.points[curve.count++] = (sb_point){size, time.ns, time.error, record, NULL, timed};
+        const double error = timed ? hypot(time.error, LEAST_ERROR_NS / time.ns) : 0;
+        curve.points[curve.count++] = (sb_point){size, time.ns, error, record, NULL, timed};
         if (sb_case_failed(record->status))
             curve.left_out = SB_HAS_FAILED;
         if (timed) {

@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-static const double TICK_NS = 32;         /* of GPU events: samples that all tie are not exact */
 static const double ASSUMED_ERROR = 0.02; /* where there are too few samples to show one */
+static const double EXACT_BELOW_NS = 8e6; /* GPU events give milliseconds, in a float */
 
 static double median_variance(const sb_case_record *record) {
-    const double ns = record->time_ns.middle;
-    const double error = record->sample_count >= 3 ? record->error_ns / ns : ASSUMED_ERROR;
-    return error * error + pow(TICK_NS / ns, 2) / 12;
+    const double error = record->error_ns / record->time_ns.middle;
+    return pow(record->sample_count >= 3 ? error : ASSUMED_ERROR, 2);
 }
 
 sb_estimate sb_estimate_time(sb_repeats repeats) {
@@ -22,13 +21,34 @@ sb_estimate sb_estimate_time(sb_repeats repeats) {
         sum += offset;
         squares += offset * offset;
         within += median_variance(record);
-        jitter += record->jitter_ns / record->time_ns.middle;
+        jitter += record->jitter_ns;
     }
     if (runs == 0)
         return (sb_estimate){0};
     const double between = runs > 1 ? (squares - sum * sum / runs) / (runs - 1) : 0;
     return (sb_estimate){first_ns * exp(sum / runs), sqrt(fmax(within / runs, between) / runs),
-                         jitter / runs, (size_t)runs};
+                         sqrt(within / runs), jitter / runs, (size_t)runs};
+}
+
+/* The largest number that divides nine samples in ten, which allows for a few that were rounded. */
+double sb_timer_step(const sb_records *records) {
+    enum { COARSEST_NS = 1024, ENOUGH = 4096 };
+    uint32_t samples[ENOUGH];
+    size_t count = 0;
+    for (size_t i = 0; i < records->case_count; i++) {
+        const sb_case_record *record = &records->cases[i];
+        for (size_t j = 0; j < record->sample_count && count < ENOUGH; j++)
+            if (!sb_uses_host_clock(&record->axes) && record->samples_ns[j] < EXACT_BELOW_NS)
+                samples[count++] = (uint32_t)lround(record->samples_ns[j]);
+    }
+    for (uint32_t step = COARSEST_NS; count > 0 && step > 1; step--) {
+        size_t misses = 0;
+        for (size_t i = 0; i < count && 10 * misses <= count; i++)
+            misses += samples[i] % step != 0;
+        if (10 * misses <= count)
+            return step;
+    }
+    return 0;
 }
 
 static int weight(const sb_case_record *record) {

@@ -5,13 +5,17 @@
 #include "harness/records/reader.h"
 
 typedef struct sb_estimate {
-    double ns;     /* the geometric mean of the runs' medians; 0 if none has a time */
-    double error;  /* its standard error, as a fraction */
-    double jitter; /* the standard deviation of one sample, likewise */
+    double ns;           /* the geometric mean of the runs' medians; 0 if none has a time */
+    double error;        /* its standard error, as a fraction; more if the runs disagree */
+    double error_of_run; /* that of one run's median, by its samples alone */
+    double jitter_ns;    /* the standard deviation of one sample */
     size_t runs;
 } sb_estimate;
 
 sb_estimate sb_estimate_time(sb_repeats repeats);
+
+/* The step in which the device's timer counts, in nanoseconds, as the samples show it; or 0. */
+double sb_timer_step(const sb_records *records);
 
 /* The record that speaks for the case: a failure if there is one, else the most telling of the
  * rest. Null if there are no records. */

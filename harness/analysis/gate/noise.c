@@ -1,59 +1,37 @@
-/* Two runs of one program differ in three ways: by sampling error, by a drift of each case's own
- * (its buffers land elsewhere), and by a shift that nearby sizes share. A change is real when it
- * passes all three, alone or together with the sizes around it. */
+/* Decides which changes of time are real. Two runs of one program differ by more than their samples
+ * suggest, so a case's standard error also takes in the drift between processes. That is read from
+ * the two files, since noise sets a case apart from both of its neighbours, whereas a slower kernel
+ * moves neighbouring sizes together. A case is slower if its change passes the threshold, and its
+ * whole interval passes half of it. docs/gates.md has the rates that this gives. */
 #include "harness/analysis/gate/gate.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct clock_model {
-    double drift, drift_ns; /* of one case in one process: a fraction of its time, and a constant */
-    double shift;           /* a logarithm, like every change here */
-} clock_model;
+static const double FALSE_ALARMS = 0.001; /* the chance of one in a whole gate */
 
-/* Other work on a shared host can slow a whole stretch of a run by half. */
-static const clock_model DEVICE_CLOCK = {.drift = 0.0035, .drift_ns = 80, .shift = 0.02};
-static const clock_model HOST_CLOCK = {.drift = 0.08, .drift_ns = 80, .shift = 0.32};
+/* What the files cannot show. A sort of many launches has jittery samples, and from one process to
+ * the next all its sizes move together by about twice that jitter. Other work on a shared host can
+ * slow a whole stretch of a run by half. */
+static const double JITTERS_SHARED = 2, HOST_DRIFT = 0.15;
 
-static const double FALSE_ALARM_RATE = 0.001; /* of a whole gate */
-static const double LARGEST_WIDENING = 4;     /* so that no scatter can hide a gross slowdown */
-static const double LARGEST_JITTER = 0.006;   /* up to here, a case drifts as its samples scatter */
+/* No more drift than this is believed, or an uneven slowdown could pass for noise. */
+static const double MOST_DRIFT = 0.03, MOST_DRIFT_NS = 1000;
 
-/* A sort of many launches and memsets has jittery samples, and from one process to the next it
- * wanders by microseconds, by different amounts at different sizes. */
-static const double JITTERY_NS = 250, SHIFT_PER_WANDER = 4;
-static const double MOST_WANDER = 0.06, MOST_WANDER_NS = 5000;
+/* Of the normal distribution: its 95% interval, and the median distance from one value to the
+ * nearer of two others. */
+static const double Z_OF_95 = 1.96, TO_NEARER_OF_TWO = 0.546;
+enum { FEWEST_FOR_DRIFT = 5 };
 
-static const double MEDIAN_INEFFICIENCY = 1.25;
-enum { FEWEST_TO_WIDEN = 10, FEWEST_NEIGHBOURS = 3, MOST_NEIGHBOURS = 9 };
-
-/* Findings that lie together: they are ordered by clock, algorithm, workload and size. */
+/* Findings that lie together: they are ordered by clock, sort, workload and size. */
 typedef struct span {
-    sb_gate_finding *findings;
-    size_t count;
+    sb_gate_finding *first, *end;
 } span;
 
-typedef struct tolerance {
-    const clock_model *model;
-    double *spare;   /* room for a number for each finding */
-    double z;        /* standard errors that a real change must pass */
-    double widening; /* how much noisier than the model these cases are */
-    double wander;   /* how much the changes of their jittery ones differ */
-} tolerance;
-
-static const clock_model *clock_of(const sb_axes *axes) {
-    return sb_uses_host_clock(axes) ? &HOST_CLOCK : &DEVICE_CLOCK;
-}
-
-double sb_expected_drift(const sb_axes *axes, sb_estimate time) {
-    const clock_model *model = clock_of(axes);
-    const double least = hypot(model->drift, model->drift_ns / time.ns);
-    return fmax(least, fmin(time.jitter, LARGEST_JITTER)) / sqrt((double)time.runs);
-}
-
-static double clamp(double value, double least, double most) {
-    return fmin(fmax(value, least), most);
-}
+/* A standard deviation, as a fraction of the time and as a time. The larger counts. */
+typedef struct drift {
+    double fraction, ns;
+} drift;
 
 /* The z that a normal variable exceeds with the given chance. */
 static double normal_quantile(double chance) {
@@ -65,179 +43,135 @@ static double normal_quantile(double chance) {
     return high;
 }
 
-static double spread(const sb_gate_finding *finding) {
-    return hypot(finding->error, finding->drift);
+static double to_nearer_neighbour(span cases, const sb_gate_finding *own) {
+    const sb_gate_finding *left = own > cases.first ? own - 1 : own + 1;
+    const sb_gate_finding *right = own + 1 < cases.end ? own + 1 : own - 1;
+    return fmin(fabs(own->change.middle - left->change.middle),
+                fabs(own->change.middle - right->change.middle));
 }
 
-static double median_change(span cases) {
-    double changes[MOST_NEIGHBOURS];
-    for (size_t i = 0; i < cases.count; i++)
-        changes[i] = cases.findings[i].change.middle;
-    return sb_median(changes, cases.count);
-}
-
-static int compare_algos(const sb_axes *a, const sb_axes *b) {
-    const int order = sb_compare_names(a->algo, b->algo);
-    return order ? order : sb_compare_names(a->backend, b->backend);
-}
-
-static int compare_series(const sb_axes *a, const sb_axes *b) {
-    const int order = compare_algos(a, b);
-    return order ? order : sb_compare_workloads(a, b);
-}
-
-/* Takes from the front of `rest` the findings that tie with its first. */
-static span take(span *rest, int (*compare)(const sb_axes *, const sb_axes *)) {
-    span group = {rest->findings, 1};
-    while (group.count < rest->count &&
-           compare(&group.findings[0].record->axes, &group.findings[group.count].record->axes) == 0)
-        group.count++;
-    *rest = (span){rest->findings + group.count, rest->count - group.count};
-    return group;
-}
-
-/* The sizes nearest to one of a series, itself included. */
-static span neighbours_of(span series, size_t index) {
-    const size_t count = series.count < MOST_NEIGHBOURS ? series.count : MOST_NEIGHBOURS;
-    const size_t first = index < count / 2 ? 0 : index - count / 2;
-    return (span){series.findings + (first + count > series.count ? series.count - count : first),
-                  count};
-}
-
-/* How far a case lies below its neighbours, but no further than below an adjacent size: a real
- * change may step from one level to another, and the lower level is not noise. */
-static double dip_at(span series, size_t index) {
-    const sb_gate_finding *own = series.findings + index;
-    if (series.count < FEWEST_NEIGHBOURS)
-        return -own->change.middle;
-    const double adjacent = fmax(own[index > 0 ? -1 : 1].change.middle,
-                                 own[index + 1 < series.count ? 1 : -1].change.middle);
-    return fmin(median_change(neighbours_of(series, index)), adjacent) - own->change.middle;
-}
-
-/* Noise sets a case below its neighbours as often as above them, whereas a regression lifts it
- * above them or lifts them all. So the dips measure the noise, with no regression hiding in it. */
-static double measure_widening(span cases, double *dips) {
-    size_t count = 0;
-    while (cases.count > 0) {
-        const span series = take(&cases, compare_series);
-        for (size_t i = 0; i < series.count; i++) {
-            dips[count] = dip_at(series, i) / spread(&series.findings[i]);
-            count += dips[count] > 0;
-        }
+/* The longer half of the cases gives the fraction, and the shorter half the time. `spare` has room
+ * for a number for each. */
+static drift measure_drift(span cases, double *spare) {
+    const size_t count = (size_t)(cases.end - cases.first);
+    if (count < FEWEST_FOR_DRIFT)
+        return (drift){0};
+    for (size_t i = 0; i < count; i++)
+        spare[i] = cases.first[i].before;
+    const double middle_ns = sb_median(spare, count);
+    size_t longer = 0, shorter = count;
+    for (const sb_gate_finding *each = cases.first; each < cases.end; each++) {
+        const double distance = to_nearer_neighbour(cases, each) / TO_NEARER_OF_TWO;
+        if (each->before >= middle_ns)
+            spare[longer++] = distance;
+        else
+            spare[--shorter] = distance * each->before;
     }
-    if (count < FEWEST_TO_WIDEN)
-        return 1;
-    sb_median(dips, count);
-    return clamp(dips[(count - 1) * 9 / 10] / normal_quantile(0.05), 1, LARGEST_WIDENING);
+    return (drift){fmin(sb_median(spare, longer), MOST_DRIFT),
+                   fmin(sb_median(spare + shorter, count - shorter), MOST_DRIFT_NS)};
 }
 
-static bool is_jittery(span neighbours) {
-    size_t jittery = 0;
-    for (size_t i = 0; i < neighbours.count; i++)
-        jittery += neighbours.findings[i].jitter_ns > JITTERY_NS;
-    return 3 * jittery > neighbours.count;
+/* A few samples can miss the jitter, so the neighbours' counts too. */
+static double shared_drift(span sort, const sb_gate_finding *own) {
+    double jitter_ns = own->noise.jitter_ns;
+    if (own > sort.first)
+        jitter_ns = fmax(jitter_ns, own[-1].noise.jitter_ns);
+    if (own + 1 < sort.end)
+        jitter_ns = fmax(jitter_ns, own[1].noise.jitter_ns);
+    const double on_device = fmin(JITTERS_SHARED * jitter_ns, MOST_DRIFT_NS) / own->before;
+    return own->noise.on_host ? HOST_DRIFT : on_device;
 }
 
-static double measure_wander(span cases, double *changes) {
-    size_t count = 0;
-    while (cases.count > 0) {
-        const span series = take(&cases, compare_series);
-        for (size_t i = 0; i < series.count; i++)
-            if (is_jittery(neighbours_of(series, i)))
-                changes[count++] = series.findings[i].change.middle;
-    }
-    if (count < FEWEST_TO_WIDEN)
-        return 0;
-    sb_median(changes, count);
-    return sb_robust_deviation(changes, count);
+static bool passes_floor(const sb_gate_finding *finding, double change,
+                         const sb_gate_rules *rules) {
+    return fabs(finding->before * expm1(change)) > rules->floor_ns;
 }
 
-static double allowed_shift(const tolerance *allowed, span neighbours, double ns) {
-    const double most = is_jittery(neighbours) ? fmin(MOST_WANDER, MOST_WANDER_NS / ns) : 0;
-    return fmax(allowed->model->shift, fmin(SHIFT_PER_WANDER * allowed->wander, most));
+/* The timer's step is no random error: it can add one whole step, and no more. */
+static bool is_real(const sb_gate_finding *finding, double change, double margin,
+                    const sb_gate_rules *rules) {
+    const double least = log1p(rules->threshold);
+    return change > least && change - margin - finding->noise.step > least / 2;
 }
 
-/* Neighbours average out each other's drift, but not the shift that they share. If they agree
- * that the change is real, the case's interval need not reach further towards 0 than theirs. */
-static void consult(const tolerance *allowed, span neighbours, double shift, sb_interval *change) {
-    for (size_t i = 0; i < neighbours.count; i++)
-        allowed->spare[i] = spread(&neighbours.findings[i]);
-    const double error = MEDIAN_INEFFICIENCY * sb_median(allowed->spare, neighbours.count) /
-                         sqrt((double)neighbours.count);
-    const double margin = allowed->z * allowed->widening * error + shift;
-    const double theirs = median_change(neighbours);
-    if (change->low <= 0 && theirs > margin)
-        change->low = fmin(theirs, change->middle) - margin;
-    if (change->high >= 0 && theirs < -margin)
-        change->high = fmax(theirs, change->middle) + margin;
-}
+static void judge(sb_gate_finding *finding, drift own, double shared, double z,
+                  const sb_gate_rules *rules) {
+    const sb_gate_noise *noise = &finding->noise;
+    const double change = finding->change.middle, root_of_runs = sqrt((double)noise->runs);
+    const double drifting = noise->on_host ? 0 : fmax(own.fraction, own.ns / finding->before);
+    const double error = hypot(fmax(noise->error, drifting), shared / root_of_runs);
+    const double error_of_run = hypot(fmax(noise->error_of_run, drifting * root_of_runs), shared);
+    const double reach = z * error + noise->step, worst = change + noise->to_worst_run;
+    finding->change = (sb_interval){change - reach, change, change + reach};
 
-static void bound_series(const tolerance *allowed, span series) {
-    for (size_t i = 0; i < series.count; i++) {
-        sb_interval *change = &series.findings[i].change;
-        const span neighbours = neighbours_of(series, i);
-        const double largest_shift = allowed_shift(allowed, neighbours, series.findings[i].before);
-        const double shift = clamp(median_change(neighbours), -largest_shift, largest_shift);
-        const double margin = allowed->z * allowed->widening * spread(&series.findings[i]);
-        change->low = change->middle - margin - fmax(shift, 0);
-        change->high = change->middle + margin - fmin(shift, 0);
-        if (neighbours.count >= FEWEST_NEIGHBOURS)
-            consult(allowed, neighbours, largest_shift, change);
+    const bool matters = passes_floor(finding, change, rules);
+    if (matters && is_real(finding, change, z * error, rules)) {
+        finding->verdict = SB_GATE_SLOWER;
+    } else if (passes_floor(finding, worst, rules) &&
+               is_real(finding, worst, z * error_of_run, rules)) {
+        finding->verdict = SB_GATE_DISAGREES;
+        finding->reason = "the runs disagree, and one of NEW's is slower than most of BASE's";
+    } else if (matters && change > log1p(rules->threshold)) {
+        finding->verdict = SB_GATE_UNCLEAR;
+    } else if (is_real(finding, change, z * error, rules)) {
+        finding->verdict = SB_GATE_UNDER_FLOOR;
+    } else {
+        const bool faster = matters && is_real(finding, -change, z * error, rules);
+        finding->verdict = faster ? SB_GATE_FASTER : SB_GATE_SAME;
     }
 }
 
-/* Each algorithm has its own noise: one of many launches drifts more than a single kernel. */
-static void bound_all(tolerance allowed, span cases) {
-    const double overall = measure_widening(cases, allowed.spare);
-    while (cases.count > 0) {
-        span algo = take(&cases, compare_algos);
-        allowed.widening = fmax(overall, measure_widening(algo, allowed.spare));
-        allowed.wander = measure_wander(algo, allowed.spare);
-        while (algo.count > 0)
-            bound_series(&allowed, take(&algo, compare_series));
+/* Only a sort's first alarm can be a false alarm of the gate. After it, the sort's unclear cases
+ * are held to an ordinary 95% interval, and on a device nothing is put down to a shared drift. */
+static void judge_sort(span sort, drift of_all, double z, const sb_gate_rules *rules,
+                       double *spare) {
+    drift own = measure_drift(sort, spare);
+    own = (drift){fmax(own.fraction, of_all.fraction), fmax(own.ns, of_all.ns)};
+    bool is_slower = false;
+    for (sb_gate_finding *each = sort.first; each < sort.end; each++) {
+        judge(each, own, shared_drift(sort, each), z, rules);
+        is_slower |= each->verdict == SB_GATE_SLOWER;
     }
-}
-
-static sb_gate_verdict verdict_of(const sb_gate_finding *finding, const sb_gate_rules *rules) {
-    const sb_interval change = finding->change;
-    const double moved_ns = fabs(finding->after * expm1(-change.middle));
-    if (fabs(change.middle) <= log1p(rules->threshold) || moved_ns <= rules->floor_ns)
-        return SB_GATE_SAME;
-    if (change.middle > 0)
-        return change.low > 0 ? SB_GATE_SLOWER : SB_GATE_UNCLEAR;
-    return change.high < 0 ? SB_GATE_FASTER : SB_GATE_SAME;
+    for (sb_gate_finding *each = sort.first; is_slower && each < sort.end; each++)
+        if (each->verdict == SB_GATE_UNCLEAR)
+            judge(each, own, each->noise.on_host ? HOST_DRIFT : 0, Z_OF_95, rules);
 }
 
 /* 0 on the device's clock, 1 on the host's, 2 for a finding that compares no times. */
-static size_t batch_of(const sb_gate_finding *finding) {
-    return sb_compares_times(finding) ? sb_uses_host_clock(&finding->record->axes) : 2;
+static int clock_of(const sb_gate_finding *finding) {
+    return finding->reason || finding->count ? 2 : finding->noise.on_host;
+}
+
+static int compare_sorts(const sb_gate_finding *a, const sb_gate_finding *b) {
+    int order = SB_COMPARE(clock_of(a), clock_of(b));
+    order = order ? order : sb_compare_names(a->record->axes.algo, b->record->axes.algo);
+    return order ? order : sb_compare_names(a->record->axes.backend, b->record->axes.backend);
 }
 
 static int compare_findings(const void *left, const void *right) {
     const sb_gate_finding *a = left, *b = right;
-    int order = SB_COMPARE(batch_of(a), batch_of(b));
-    order = order ? order : compare_series(&a->record->axes, &b->record->axes);
-    return order ? order : SB_COMPARE(a->record->axes.n, b->record->axes.n);
+    const int order = compare_sorts(a, b);
+    return order ? order : sb_compare_axes(&a->record->axes, &b->record->axes);
 }
 
 bool sb_judge_times(sb_gate *gate, sb_error *error) {
-    size_t counts[3] = {0};
-    for (size_t i = 0; i < gate->count; i++)
-        counts[batch_of(&gate->findings[i])]++;
-    const size_t timed = counts[0] + counts[1];
+    qsort(gate->findings, gate->count, sizeof *gate->findings, compare_findings);
+    size_t on_device = 0, timed = 0;
+    for (; timed < gate->count && clock_of(&gate->findings[timed]) < 2; timed++)
+        on_device += clock_of(&gate->findings[timed]) == 0;
     if (timed == 0)
         return true;
     double *spare = calloc(timed, sizeof *spare);
     if (!spare)
         return SB_OUT_OF_MEMORY(error);
-    qsort(gate->findings, gate->count, sizeof *gate->findings, compare_findings);
-    const double z = normal_quantile(FALSE_ALARM_RATE / (double)timed);
-    bound_all((tolerance){&DEVICE_CLOCK, spare, .z = z}, (span){gate->findings, counts[0]});
-    bound_all((tolerance){&HOST_CLOCK, spare, .z = z},
-              (span){gate->findings + counts[0], counts[1]});
-    for (size_t i = 0; i < timed; i++)
-        gate->findings[i].verdict = verdict_of(&gate->findings[i], &gate->rules);
+    const double z = normal_quantile(FALSE_ALARMS / (double)timed); /* Bonferroni's correction */
+    const drift of_all = measure_drift((span){gate->findings, gate->findings + on_device}, spare);
+    const sb_gate_finding *end = gate->findings + timed;
+    for (span sort = {gate->findings, gate->findings}; sort.first < end; sort.first = sort.end) {
+        while (sort.end < end && compare_sorts(sort.first, sort.end) == 0)
+            sort.end++;
+        judge_sort(sort, of_all, z, &gate->rules, spare);
+    }
     free(spare);
     return true;
 }

@@ -11,7 +11,9 @@ typedef struct comparison_text {
 } comparison_text;
 
 static const char *const gate_verdict_names[SB_GATE_VERDICT_COUNT] = {
-    "wrong", "slower", "missing", "not comparable", "unclear", "faster", "same", "only checked",
+    "wrong",        "slower",  "missing",         "not comparable",
+    "inconsistent", "unclear", "under the floor", "using more scratch",
+    "faster",       "same",    "only checked",
 };
 
 static sb_text change_text(double change) {
@@ -38,19 +40,32 @@ static comparison_text comparison_words(const sb_gate_finding *finding) {
     };
 }
 
-static sb_text gate_headline(const sb_gate *gate) {
-    for (sb_gate_verdict verdict = SB_GATE_WRONG; verdict <= SB_GATE_INCOMPARABLE; verdict++) {
+static sb_label gate_headline(const sb_gate *gate) {
+    sb_label line = {""};
+    for (sb_gate_verdict verdict = SB_GATE_WRONG; verdict <= SB_GATE_DISAGREES; verdict++) {
         const size_t count = gate->totals[verdict];
-        if (count > 0)
-            return sb_format("%s: %zu %s %s", verdict <= SB_GATE_SLOWER ? "FAIL" : "CANNOT TELL",
-                             count, count == 1 ? "case is" : "cases are",
-                             gate_verdict_names[verdict]);
+        if (count == 0)
+            continue;
+        sb_extend_label(&line, "%s: %zu %s %s", verdict <= SB_GATE_SLOWER ? "FAIL" : "CANNOT TELL",
+                        count, count == 1 ? "case is" : "cases are", gate_verdict_names[verdict]);
+        return line;
     }
+    if (sb_gate_is_cut_off(gate))
+        return gate->next->cut_off ? (sb_label){"CANNOT TELL: NEW is cut off"}
+                                   : (sb_label){"CANNOT TELL: BASE is cut off"};
     if (gate->compared == 0)
-        return sb_format("CANNOT TELL: no case has times or counts in both files");
-    if (gate->totals[SB_GATE_UNCLEAR])
-        return sb_format("PASS: nothing is wrong, or slower beyond the noise");
-    return sb_format("PASS: nothing is wrong or slower");
+        return (sb_label){"CANNOT TELL: no case has times or counts in both files"};
+    const size_t hidden = gate->totals[SB_GATE_UNDER_FLOOR];
+    sb_extend_label(&line, "PASS: nothing is wrong%s",
+                    gate->totals[SB_GATE_UNCLEAR] ? ", or slower beyond the noise"
+                    : hidden                      ? ", or slower beyond the floor"
+                                                  : " or slower");
+    if (hidden)
+        sb_extend_label(&line, "; the floor of %g ns hides a slowdown in %zu %s",
+                        gate->rules.floor_ns, hidden, hidden == 1 ? "case" : "cases");
+    if (gate->totals[SB_GATE_MORE_SCRATCH])
+        sb_extend_label(&line, "; scratch has grown");
+    return line;
 }
 
 static sb_label gate_totals(const sb_gate *gate) {
@@ -68,6 +83,8 @@ static sb_label gate_rule(const sb_gate *gate) {
                     100 * gate->rules.threshold, gate->rules.floor_ns);
     if (gate->rules.relative_to)
         sb_extend_label(&label, ", relative to %s", gate->rules.relative_to);
+    if (gate->step_ns > 0)
+        sb_extend_label(&label, "; the timer's step is %g ns", gate->step_ns);
     return label;
 }
 
@@ -79,6 +96,8 @@ static sb_label origin_label(const sb_records *records) {
     sb_extend_label(&label, "%s", run->device);
     if (run->driver)
         sb_extend_label(&label, ", driver %s", run->driver);
+    if (run->libraries)
+        sb_extend_label(&label, ", %s", run->libraries);
     if (run->commit)
         sb_extend_label(&label, ", commit %s", run->commit);
     if (run->date)
@@ -192,9 +211,10 @@ static void add_test(sb_junit *junit, const sb_gate_finding *finding) {
         snprintf(message, sizeof message, "%s: %s (%s), from %s to %s", verdict, words.change.text,
                  words.interval.text, words.before.text, words.after.text);
     }
-    const sb_label name = sb_case_label(&finding->record->axes);
+    sb_label name = sb_case_label(&finding->record->axes);
+    sb_extend_label(&name, "%s", finding->verdict == SB_GATE_MORE_SCRATCH ? " scratch" : "");
     sb_junit_test test = {finding->record->axes.algo, name.text, .message = message};
-    if (finding->verdict <= SB_GATE_INCOMPARABLE)
+    if (finding->verdict <= SB_GATE_DISAGREES)
         test.outcome = finding->verdict <= SB_GATE_SLOWER ? SB_JUNIT_FAILED : SB_JUNIT_ERROR;
     sb_junit_add(junit, &test);
 }
@@ -208,5 +228,8 @@ bool sb_write_gate_junit(const char *path, const sb_gate *gate, sb_error *error)
     if (gate->compared == 0)
         sb_junit_add(junit, &(sb_junit_test){"gate", "cases in common", SB_JUNIT_ERROR,
                                              .message = "no case could be compared"});
+    if (sb_gate_is_cut_off(gate))
+        sb_junit_add(junit, &(sb_junit_test){"gate", "whole files", SB_JUNIT_ERROR,
+                                             .message = "a file of records is cut off"});
     return sb_junit_close(junit, error);
 }

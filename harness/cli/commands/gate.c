@@ -104,7 +104,7 @@ static bool publish(const arguments *given, const sb_gate *gate, sb_error *error
 }
 
 static sb_exit run(int argc, char **argv, sb_error *error) {
-    arguments given = {.rules = {.threshold = 0.03, .floor_ns = 800}, .rows = 20};
+    arguments given = {.rules = SB_DEFAULT_GATE_RULES, .rows = 20};
     sb_options shared = {0};
     sb_parse_command(&(sb_usage){&parser, SB_TAKES_FILTER, 0}, argc, argv, &given, &shared);
     sb_records records[2] = {0};
