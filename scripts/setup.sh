@@ -12,6 +12,7 @@ declare -A evidence=(
     [librandom123-dev]=Random123/philox.h [librocprim-dev]=rocprim/rocprim_version.hpp
     [libcmocka-dev]=cmocka.h [jq]=jq [parallel]=parallel [libxml2-utils]=xmllint
     [clang-format]=clang-format [clang-tidy]=clang-tidy [shellcheck]=shellcheck [git]=git
+    [chromium-headless-shell]=chromium-headless-shell
 )
 build_packages=(gcc g++ cmake ninja-build libjansson-dev libcsv-dev libxxhash-dev librandom123-dev)
 
