@@ -30,18 +30,25 @@ sb_estimate sb_estimate_time(sb_repeats repeats) {
                          sqrt(within / runs), jitter / runs, (size_t)runs};
 }
 
-/* The largest number that divides nine samples in ten, which allows for a few that were rounded. */
-double sb_timer_step(const sb_records *records) {
-    enum { COARSEST_NS = 1024, ENOUGH = 4096 };
-    uint32_t samples[ENOUGH];
+enum { COARSEST_STEP_NS = 1024, SAMPLES_A_SET = 2048 };
+
+static size_t take_samples(const sb_records *records, uint32_t *samples) {
     size_t count = 0;
     for (size_t i = 0; i < records->case_count; i++) {
         const sb_case_record *record = &records->cases[i];
-        for (size_t j = 0; j < record->sample_count && count < ENOUGH; j++)
+        for (size_t j = 0; j < record->sample_count && count < SAMPLES_A_SET; j++)
             if (!sb_uses_host_clock(&record->axes) && record->samples_ns[j] < EXACT_BELOW_NS)
                 samples[count++] = (uint32_t)lround(record->samples_ns[j]);
     }
-    for (uint32_t step = COARSEST_NS; count > 0 && step > 1; step--) {
+    return count;
+}
+
+/* The largest number that divides nine samples in ten, which allows for a few that were rounded. */
+double sb_timer_step(const sb_records *one, const sb_records *other) {
+    uint32_t samples[2 * SAMPLES_A_SET];
+    size_t count = take_samples(one, samples);
+    count += take_samples(other, samples + count);
+    for (uint32_t step = COARSEST_STEP_NS; count > 0 && step > 1; step--) {
         size_t misses = 0;
         for (size_t i = 0; i < count && 10 * misses <= count; i++)
             misses += samples[i] % step != 0;

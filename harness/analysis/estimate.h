@@ -14,8 +14,9 @@ typedef struct sb_estimate {
 
 sb_estimate sb_estimate_time(sb_repeats repeats);
 
-/* The step in which the device's timer counts, in nanoseconds, as the samples show it; or 0. */
-double sb_timer_step(const sb_records *records);
+/* The step in which the device's timer counts, in nanoseconds, as the samples of two sets show it;
+ * or 0. The sets may be the same. */
+double sb_timer_step(const sb_records *one, const sb_records *other);
 
 /* The record that speaks for the case: a failure if there is one, else the most telling of the
  * rest. Null if there are no records. */

@@ -51,8 +51,8 @@ expect_exit 0 sortbench gate flaky same
 made_up 't = 1' algos=a,b largest=64 | jq -c 'del(.median_ns, .samples_ns)' >untimed
 expect_doubt flaky untimed
 
-made_up 't = 4000' largest=32 drift_ns=0 >small
-made_up 't = 4600' largest=32 drift_ns=0 seed=2 >slow
+made_up 't = 4000' largest=32 drift_ns=0 noise=0 >small
+made_up 't = 4600' largest=32 drift_ns=0 noise=0 seed=2 >slow
 expect_exit 0 sortbench gate small slow
 expect_text stdout 'the floor of 800 ns hides a slowdown in 1 case'
 expect_exit 0 sortbench gate small small

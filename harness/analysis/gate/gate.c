@@ -250,6 +250,15 @@ static int worst_first(const void *left, const void *right) {
     return order ? order : sb_compare_axes(&a->record->axes, &b->record->axes);
 }
 
+/* A few samples that tie suggest too large a step, so files from one timer are taken together. */
+static double timer_step(const sb_records *base, const sb_records *next) {
+    if (base->run_count && next->run_count &&
+        strcmp(base->runs[0]->device, next->runs[0]->device) == 0 &&
+        sb_compare_names(base->runs[0]->driver, next->runs[0]->driver) == 0)
+        return sb_timer_step(base, next);
+    return fmax(sb_timer_step(base, base), sb_timer_step(next, next));
+}
+
 bool sb_run_gate(sb_gate *gate, sb_error *error) {
     if (gate->rules.relative_to && !check_reference(gate, error))
         return false;
@@ -257,7 +266,7 @@ bool sb_run_gate(sb_gate *gate, sb_error *error) {
         calloc(gate->base->case_count + gate->next->case_count + 1, sizeof *gate->findings);
     if (!gate->findings)
         return SB_OUT_OF_MEMORY(error);
-    gate->step_ns = fmax(sb_timer_step(gate->base), sb_timer_step(gate->next));
+    gate->step_ns = timer_step(gate->base, gate->next);
     pair_cases(gate);
     if (!sb_judge_times(gate, error))
         return false;

@@ -113,7 +113,7 @@ static void judge(sb_gate_finding *finding, drift own, double shared, double z,
         finding->reason = "the runs disagree, and one of NEW's is slower than most of BASE's";
     } else if (matters && change > log1p(rules->threshold)) {
         finding->verdict = SB_GATE_UNCLEAR;
-    } else if (is_real(finding, change, z * error, rules)) {
+    } else if (is_real(finding, change, Z_OF_95 * error, rules)) {
         finding->verdict = SB_GATE_UNDER_FLOOR;
     } else {
         const bool faster = matters && is_real(finding, -change, z * error, rules);
