@@ -267,24 +267,3 @@ void sb_catalog_close(sb_catalog *catalog) {
     free(catalog->known);
     *catalog = (sb_catalog){0};
 }
-
-bool sb_catalog_open(sb_catalog *catalog, sb_target target, const char *const *plugins,
-                     size_t plugin_count, sb_error *error) {
-    if (!open_catalog(catalog, &(sb_setup){.plugins = plugins, .plugin_count = plugin_count},
-                      target, error)) {
-        sb_catalog_close(catalog);
-        return false;
-    }
-    return pick(catalog, "all", NULL, TO_RUN);
-}
-
-bool sb_catalog_select(sb_catalog *catalog, const char *list, sb_error *error) {
-    catalog->count = 0;
-    return check_names(catalog, list, error) && choose(catalog, list, NULL, TO_RUN, error);
-}
-
-bool sb_catalog_check_names(const char *list, const char *const *plugins, size_t plugin_count,
-                            sb_error *error) {
-    return sb_check_sorts(
-        &(sb_setup){.algos = list, .plugins = plugins, .plugin_count = plugin_count}, error);
-}

@@ -56,10 +56,4 @@ bool sb_list_sorts(sb_catalog *catalog, const sb_setup *setup, sb_target target,
 
 void sb_catalog_close(sb_catalog *catalog);
 
-bool sb_catalog_open(sb_catalog *catalog, sb_target target, const char *const *plugins,
-                     size_t plugin_count, sb_error *error);
-bool sb_catalog_select(sb_catalog *catalog, const char *list, sb_error *error);
-bool sb_catalog_check_names(const char *list, const char *const *plugins, size_t plugin_count,
-                            sb_error *error);
-
 #endif

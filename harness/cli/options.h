@@ -71,6 +71,4 @@ void sb_parse_arguments(const struct argp *argp, int argc, char **argv, void *in
 /* For a parser: prints `error` as bad usage and exits, unless `ok`. Returns 0. */
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error);
 
-#include "harness/cli/old_options.h"
-
 #endif

@@ -86,8 +86,13 @@ void sb_device_free(const sb_device *device, sb_memory memory, void *pointer) {
         device->runtime->release(memory, pointer);
 }
 
-uint64_t sb_device_free_bytes(const sb_device *device) {
-    return device->runtime->free_bytes();
+bool sb_device_map(const sb_device *device, size_t *bytes, void **pointer, sb_error *error) {
+    return sb_runtime_did("put memory between unmapped pages", device->runtime->map(bytes, pointer),
+                          error);
+}
+
+void sb_device_unmap(const sb_device *device, void *pointer, size_t bytes) {
+    device->runtime->unmap(pointer, bytes);
 }
 
 bool sb_stream_create(const sb_device *device, void **stream, sb_error *error) {
@@ -124,8 +129,4 @@ const char *sb_device_last_fault(const sb_device *device) {
 const char *sb_device_lasting_fault(const sb_device *device) {
     const sb_runtime *runtime = device->runtime;
     return runtime->wait_for_all && runtime->wait_for_all() ? runtime->wait_for_all() : NULL;
-}
-
-bool sb_device_is_lost(const sb_device *device) {
-    return sb_device_lasting_fault(device) != NULL;
 }

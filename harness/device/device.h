@@ -20,7 +20,7 @@ typedef struct sb_device_choice {
     unsigned warp_size; /* of the emulator: 32 or 64, and 0 means 32 */
 } sb_device_choice;
 
-/* Plain data, so a worker can send it to its supervisor. What does not apply is empty or 0. */
+/* Plain data, so a worker can send it to its parent. What does not apply is empty or 0. */
 typedef struct sb_device_info {
     sb_target target;
     int index;
@@ -76,8 +76,12 @@ bool sb_device_allocate(const sb_device *device, sb_memory memory, size_t bytes,
 /* Takes a null pointer too. */
 void sb_device_free(const sb_device *device, sb_memory memory, void *pointer);
 
-/* The bytes that could be allocated now. */
-uint64_t sb_device_free_bytes(const sb_device *device);
+enum { SB_HOST_FENCE_BYTES = 1 << 20 };
+
+/* Allocates device memory between two spans of unmapped pages, and rounds `bytes` up to what lies
+ * between them. On the host each span is SB_HOST_FENCE_BYTES long. */
+bool sb_device_map(const sb_device *device, size_t *bytes, void **pointer, sb_error *error);
+void sb_device_unmap(const sb_device *device, void *pointer, size_t bytes);
 
 /* A null stream is the default one. Streams made here do not wait for it. */
 bool sb_stream_create(const sb_device *device, void **stream, sb_error *error);
@@ -94,9 +98,6 @@ bool sb_stream_wait(const sb_device *device, void *stream, sb_error *error);
 
 /* Why a sort returned SB_DEVICE_ERROR, or null if the runtime cannot say. Asking clears it. */
 const char *sb_device_last_fault(const sb_device *device);
-
-/* Whether a fault has poisoned the context, so that only a new worker can go on. */
-bool sb_device_is_lost(const sb_device *device);
 
 /* The fault that has poisoned the context, so that only a new worker can go on; or null. */
 const char *sb_device_lasting_fault(const sb_device *device);

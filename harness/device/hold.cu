@@ -12,6 +12,9 @@ namespace {
 /* About 40 ms: ten times what a host needs to fill the queue of launches. */
 constexpr long long patience_cycles = 1LL << 26;
 
+/* Long enough for the host to call a sort, and for a short kernel on another stream to start. */
+constexpr long long brief_cycles = 1LL << 19;
+
 #ifdef __HIP__
 /* AMD's timer runs at a rate that differs between models. */
 __device__ uint32_t measure_clock_mhz() {
@@ -44,12 +47,12 @@ __device__ uint32_t measure_clock_mhz() {
 }
 #endif
 
-__global__ void hold_stream(sb_hold *hold) {
+__global__ void hold_stream(sb_hold *hold, long long most_cycles) {
     hold->clock_mhz = measure_clock_mhz();
     __threadfence_system();
     const long long start = clock64();
     while (!hold->released) {
-        if (clock64() - start > patience_cycles) {
+        if (clock64() - start > most_cycles) {
             hold->expired = 1;
             return;
         }
@@ -64,6 +67,7 @@ int sb_load_hold(void) {
 }
 
 int sb_launch_hold(sb_hold *hold, void *stream) {
-    hold_stream<<<1, 1, 0, static_cast<GPU(Stream_t)>(stream)>>>(hold);
+    hold_stream<<<1, 1, 0, static_cast<GPU(Stream_t)>(stream)>>>(
+        hold, hold->brief ? brief_cycles : patience_cycles);
     return GPU(GetLastError)();
 }

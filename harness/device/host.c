@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-enum { PARALLEL_CHUNK = 1 << 20 };
+enum { PARALLEL_CHUNK = 1 << 20, MOST_FOR_ONE_THREAD = 4 * PARALLEL_CHUNK };
 
 /* Copies what follows the first line of a file that starts with `label`; else leaves `text`. */
 static void read_labelled(const char *path, const char *label, char *text, size_t size) {
@@ -58,6 +59,24 @@ static void release(sb_memory memory, void *pointer) {
     free(pointer);
 }
 
+static void unmap(void *pointer, size_t bytes) {
+    munmap((char *)pointer - SB_HOST_FENCE_BYTES, bytes + 2 * (size_t)SB_HOST_FENCE_BYTES);
+}
+
+static const char *map(size_t *bytes, void **pointer) {
+    const size_t page = (size_t)getpagesize();
+    *bytes = (*bytes / page + 1) * page;
+    char *span = mmap(NULL, *bytes + 2 * (size_t)SB_HOST_FENCE_BYTES, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (span == MAP_FAILED)
+        return "out of memory";
+    *pointer = span + SB_HOST_FENCE_BYTES;
+    if (mprotect(*pointer, *bytes, PROT_READ | PROT_WRITE) == 0)
+        return NULL;
+    unmap(*pointer, *bytes);
+    return "out of memory";
+}
+
 static const char *create_stream(bool follows_default, void **stream) {
     (void)follows_default;
     *stream = NULL;
@@ -74,7 +93,11 @@ static size_t chunk_bytes(size_t begin, size_t bytes) {
 
 static const char *copy(void *to, const void *from, size_t bytes, void *stream) {
     (void)stream;
-#pragma omp parallel for if (bytes > 4 * (size_t)PARALLEL_CHUNK)
+    if (bytes <= MOST_FOR_ONE_THREAD) {
+        memcpy(to, from, bytes);
+        return NULL;
+    }
+#pragma omp parallel for
     for (size_t at = 0; at < bytes; at += PARALLEL_CHUNK)
         memcpy((char *)to + at, (const char *)from + at, chunk_bytes(at, bytes));
     return NULL;
@@ -82,7 +105,11 @@ static const char *copy(void *to, const void *from, size_t bytes, void *stream) 
 
 static const char *fill(void *to, uint8_t byte, size_t bytes, void *stream) {
     (void)stream;
-#pragma omp parallel for if (bytes > 4 * (size_t)PARALLEL_CHUNK)
+    if (bytes <= MOST_FOR_ONE_THREAD) {
+        memset(to, byte, bytes);
+        return NULL;
+    }
+#pragma omp parallel for
     for (size_t at = 0; at < bytes; at += PARALLEL_CHUNK)
         memset((char *)to + at, byte, chunk_bytes(at, bytes));
     return NULL;
@@ -97,6 +124,8 @@ static const sb_runtime runtime = {
     .attach = attach,
     .allocate = allocate,
     .release = release,
+    .map = map,
+    .unmap = unmap,
     .free_bytes = free_bytes,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,

@@ -9,6 +9,8 @@ typedef struct sb_runtime {
     const char *(*attach)(int index);
     const char *(*allocate)(sb_memory memory, size_t bytes, void **pointer);
     void (*release)(sb_memory memory, void *pointer);
+    const char *(*map)(size_t *bytes, void **pointer);
+    void (*unmap)(void *pointer, size_t bytes);
     uint64_t (*free_bytes)(void);
     const char *(*create_stream)(bool follows_default, void **stream);
     void (*destroy_stream)(void *stream);
@@ -34,6 +36,10 @@ typedef struct sb_runtime {
 
 /* Turns a call's result into a status and the message "cannot ACTION: CAUSE". */
 bool sb_runtime_did(const char *action, const char *failure, sb_error *error);
+
+/* A GPU's `map` and `unmap`, for the calling thread's device. */
+const char *sb_map_on_gpu(size_t *bytes, void **pointer);
+void sb_unmap_on_gpu(void *pointer, size_t bytes);
 
 /* Sets the number of GPUs, or returns why there is none. */
 const char *sb_find_gpus(int *count);

@@ -88,12 +88,14 @@ static bool serve_table(sb_runner *runner, const request *r, sb_error *error) {
 }
 
 static bool serve_output(sb_runner *runner, sb_error *error) {
-    const sb_items output = runner->shown->output;
-    const uint64_t count = runner->axes.n;
-    if (!output.keys)
+    const sb_items output = runner->output;
+    const uint64_t count = runner->shown->oracle.output_count;
+    if (!sb_has_items(output))
         return SB_FAIL(error, SB_EXIT_MACHINE, "the worker was lost with the sort's output");
-    answer(runner->worker, (reply){.bytes = count * sb_key_bytes(runner->axes.key)}, output.keys);
-    sb_send(runner->worker, output.values, count * sb_value_bytes(runner->axes.value));
+    answer(runner->worker,
+           (reply){.bytes = output.keys ? count * sb_key_bytes(runner->axes.key) : 0}, output.keys);
+    answer(runner->worker, (reply){.bytes = count * sb_value_bytes(runner->axes.value)},
+           output.values);
     return true;
 }
 
@@ -330,6 +332,6 @@ bool sb_print_output(FILE *stream, sb_executor *executor, const sb_algo *algo, u
 
 bool sb_fetch_output(sb_executor *e, sb_items to, sb_error *error) {
     return call(e, &(request){.type = FETCH}, to.keys, error) &&
-           (sb_receive(&e->worker, to.values, e->axes.n * sb_value_bytes(e->axes.value)) ||
+           (hear(e, &(reply){0}, to.values, error) ||
             SB_FAIL(error, SB_EXIT_MACHINE, "the worker was lost with the sort's output"));
 }

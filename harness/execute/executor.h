@@ -70,6 +70,7 @@ typedef struct sb_result {
     uint64_t flawed_key;  /* the output's key at the verdict's position */
     uint64_t scratch_bytes;
     sb_emu_counts counts; /* of the last run, on the emulator */
+    char calls[64];       /* the last of the sort's chain of delegates; empty if it has none */
 } sb_result;
 
 typedef struct sb_executor_setup {
@@ -114,8 +115,8 @@ typedef struct sb_timed_run {
     void *context;
 } sb_timed_run;
 
-/* Executes each task, and then times those that were right, in turns, and judges them again.
- * The emulator is not timed. */
+/* Executes each task, and then times those that were right, in turns. Each is judged again on its
+ * last sample, and on one more run with a key changed. The emulator is not timed. */
 bool sb_execute_timed(sb_executor *executor, const sb_task *tasks, size_t count,
                       const sb_timed_run *run, sb_error *error);
 
@@ -124,7 +125,7 @@ bool sb_execute_timed(sb_executor *executor, const sb_task *tasks, size_t count,
 bool sb_print_output(FILE *stream, sb_executor *executor, const sb_algo *algo, uint64_t position,
                      sb_error *error);
 
-/* After sb_execute() has judged an output: copies its keys, and its values if there are any. */
+/* After sb_execute() has judged an output: copies those of its keys and values that it has. */
 bool sb_fetch_output(sb_executor *executor, sb_items to, sb_error *error);
 
 #endif

@@ -2,9 +2,8 @@
 #ifndef SB_HARNESS_EXECUTE_RUNNER_H
 #define SB_HARNESS_EXECUTE_RUNNER_H
 
+#include "harness/execute/call.h"
 #include "harness/execute/timer.h"
-#include "harness/execute/worker.h"
-#include "harness/execute/workspace.h"
 
 /* A task as it crosses the socket, with a copy of its descriptor. */
 typedef struct sb_sent_task {
@@ -19,8 +18,6 @@ typedef struct sb_stream {
     sb_oracle oracle;
     bool loaded;
     sb_workspace on_gpu, on_host;
-    sb_items output; /* of its last run, on the host; null if that left none */
-    sb_result result;
 } sb_stream;
 
 typedef struct sb_runner sb_runner;
@@ -34,6 +31,9 @@ struct sb_runner {
     sb_device host;
     sb_device device; /* opened for the first sort that needs it */
     uint64_t host_room, device_room;
+    bool is_crowded;        /* what this input or an earlier one needed is much of that room */
+    sb_error why_no_fences; /* on the GPU, once `tried_fences` */
+    bool tried_fences;
     sb_timer timer;
     bool in_doubt; /* a sort has lost the device, or may have written anywhere in this process */
 
@@ -46,6 +46,7 @@ struct sb_runner {
 
     sb_stream streams[SB_MAX_STREAMS];
     sb_stream *shown; /* the one whose result was the last task's */
+    sb_items output;  /* of that task; null if it left none */
 };
 
 void sb_runner_open(sb_runner *runner, const sb_executor_setup *setup, sb_worker *worker,
@@ -55,6 +56,10 @@ void sb_runner_close(sb_runner *runner);
 
 /* Frees the last input. */
 void sb_runner_set_case(sb_runner *runner, const sb_case *axes);
+
+/* Gives the call its problem and its input, or else a verdict: `skipped`, as a rule. */
+bool sb_runner_admit(sb_runner *runner, sb_call *call, sb_stream *stream, sb_timing timing,
+                     sb_error *error);
 
 /* Delivers each task's result, but stops at one that leaves the worker in doubt. */
 bool sb_runner_execute(sb_runner *runner, sb_sent_task *tasks, size_t count, sb_timing timing,

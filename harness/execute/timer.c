@@ -63,7 +63,7 @@ bool sb_series_is_done(const sb_series *series, const sb_stop_rule *rule) {
 enum { EXPIRIES_TO_GIVE_UP = 2 };
 
 /* What a host caller sends, and then what it fetches. */
-enum { INPUT_PARTS = 4, PARTS = 6 };
+enum { INPUT_PARTS = 5, PARTS = 7 };
 
 typedef struct part {
     void *on_device;
@@ -71,18 +71,23 @@ typedef struct part {
     size_t offset; /* in the caller's memory */
 } part;
 
-/* Returns the bytes of all parts together. */
-static size_t lay_out(const sb_problem *problem, part parts[PARTS]) {
-    const size_t keys = problem->count * sb_key_bytes(problem->key);
-    const size_t values = problem->count * sb_value_bytes(problem->value);
-    const size_t offsets = problem->segment_count * sizeof(int64_t);
-    const bool contiguous = offsets && problem->end_offsets == problem->begin_offsets + 1;
-    parts[0] = (part){(void *)problem->keys_in, keys, 0};
-    parts[1] = (part){(void *)problem->values_in, values, 0};
-    parts[2] = (part){(void *)problem->begin_offsets, offsets + contiguous * sizeof(int64_t), 0};
-    parts[3] = (part){(void *)problem->end_offsets, contiguous ? 0 : offsets, 0};
-    parts[4] = (part){problem->keys_out, keys, 0};
-    parts[5] = (part){problem->values_out, values, 0};
+/* Read as a byte, since it is neither true nor false until the sort has set it. */
+static bool is_in_input(const sb_problem *p) {
+    return p->buffers == SB_BUFFERS_DOUBLE && *(const uint8_t *)p->result_in_input == 1;
+}
+
+/* Returns the bytes of all parts together. A part that the problem lacks has a null pointer. */
+static size_t lay_out(const sb_problem *p, part parts[PARTS]) {
+    const size_t key = sb_key_bytes(p->key), value = sb_value_bytes(p->value);
+    const size_t offsets = p->segment_count * sizeof(int64_t), outputs = sb_output_count(p);
+    const bool contiguous = offsets && p->end_offsets == p->begin_offsets + 1;
+    parts[0] = (part){(void *)p->keys_in, p->count * key, 0};
+    parts[1] = (part){(void *)p->values_in, p->op == SB_OP_SORT ? p->count * value : 0, 0};
+    parts[2] = (part){(void *)p->begin_offsets, offsets + contiguous * sizeof(int64_t), 0};
+    parts[3] = (part){(void *)p->end_offsets, contiguous ? 0 : offsets, 0};
+    parts[4] = (part){(void *)p->device_count, sizeof(int64_t), 0};
+    parts[5] = (part){is_in_input(p) ? (void *)p->keys_in : p->keys_out, outputs * key, 0};
+    parts[6] = (part){is_in_input(p) ? (void *)p->values_in : p->values_out, outputs * value, 0};
     size_t total = 0;
     for (int i = 0; i < PARTS; i++) {
         parts[i].offset = total;
@@ -98,7 +103,7 @@ static const char *transfer(const sb_timer *timer, const sb_problem *problem, in
     const char *failure = NULL;
     for (int i = first; i < end && !failure; i++) {
         void *on_host = timer->caller_memory + parts[i].offset;
-        if (parts[i].bytes)
+        if (parts[i].bytes && parts[i].on_device)
             failure = timer->device->runtime->copy(to_device ? parts[i].on_device : on_host,
                                                    to_device ? on_host : parts[i].on_device,
                                                    parts[i].bytes, timer->stream);
@@ -161,18 +166,18 @@ void sb_timer_free(sb_timer *timer) {
 }
 
 const char *sb_capture_graph(const sb_device *device, const sb_algo *algo,
-                             const sb_problem *problem, void **graph) {
+                             const sb_problem *problem, void **graph, sb_status *status) {
     const sb_runtime *runtime = device->runtime;
     const char *failure = runtime->begin_capture(problem->stream);
     if (failure)
         return failure;
-    const sb_status status = algo->run(problem);
+    *status = algo->run(problem);
     failure = runtime->end_capture(problem->stream, graph);
-    if (failure || status == SB_OK)
-        return failure;
-    runtime->destroy_graph(*graph);
-    *graph = NULL;
-    return "the sort failed while it was captured";
+    if (!failure && *status != SB_OK) {
+        runtime->destroy_graph(*graph);
+        *graph = NULL;
+    }
+    return failure;
 }
 
 static const char *launch(const sb_timer *timer, const sb_subject *subject) {
@@ -186,9 +191,12 @@ static const char *launch(const sb_timer *timer, const sb_subject *subject) {
 }
 
 void sb_run_untimed(const sb_timer *timer, sb_subject *subject) {
+    sb_status status = SB_OK;
     if (timer->timing == SB_TIMING_GRAPH && !subject->graph)
-        subject->failure =
-            sb_capture_graph(timer->device, subject->algo, &subject->problem, &subject->graph);
+        subject->failure = sb_capture_graph(timer->device, subject->algo, &subject->problem,
+                                            &subject->graph, &status);
+    if (!subject->failure && status != SB_OK)
+        subject->failure = "the sort failed while it was captured";
     if (!subject->failure)
         subject->failure = launch(timer, subject);
     if (!subject->failure)

@@ -64,7 +64,8 @@ typedef struct sb_measurement {
     sb_timing timing;
     size_t samples; /* of each sort; 0 leaves it to the noise */
 
-    /* Called outside the timed span, before each run of a subject, which may crash or hang. */
+    /* Called before each run of a subject, which may crash or hang. What it queues on the subject's
+     * stream comes before the cache is overwritten, and outside the timed span. */
     void (*prepare)(void *context, size_t subject);
     /* Called as soon as a subject has all its samples or has failed. */
     void (*conclude)(void *context, size_t subject);
@@ -79,8 +80,12 @@ bool sb_time_sorts(sb_timer *timer, const sb_measurement *measurement, sb_subjec
 /* Runs a GPU sort just as its samples do, but untimed, and waits for it. */
 void sb_run_untimed(const sb_timer *timer, sb_subject *subject);
 
-/* Returns null, or why the sort could not be captured. */
+/* Returns null, or why the runtime could not capture the sort. There is a graph only if it could,
+ * and run() returned SB_OK. */
 const char *sb_capture_graph(const sb_device *device, const sb_algo *algo,
-                             const sb_problem *problem, void **graph);
+                             const sb_problem *problem, void **graph, sb_status *status);
+
+#define SB_NO_CAPTURE                                                                              \
+    "no graph can capture it, though it does not declare `synchronises` or `allocates`: "
 
 #endif

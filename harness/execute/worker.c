@@ -1,5 +1,7 @@
 #include "harness/execute/worker.h"
 
+#include "harness/device/device.h"
+
 #include <errno.h>
 #include <omp.h>
 #include <poll.h>
@@ -17,7 +19,12 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
-enum { WATCH_MS = 50 };
+enum { WATCH_MS = 50, BUFFER_SLOTS = 8 };
+
+typedef struct published_buffer {
+    char name[32];
+    uintptr_t begin, end;
+} published_buffer;
 
 /* The shared page. Only the worker writes to it, though from several threads. */
 struct sb_step {
@@ -26,6 +33,8 @@ struct sb_step {
     _Atomic size_t task;
     _Atomic bool excused;
     _Atomic bool open;
+    _Atomic uintptr_t fault; /* its address */
+    published_buffer buffers[BUFFER_SLOTS];
 };
 
 void sb_begin_step(sb_worker *worker, size_t task, bool excused, double seconds) {
@@ -41,6 +50,54 @@ void sb_end_step(sb_worker *worker) {
     worker->step->changes++;
     worker->step->seconds = 0;
     worker->step->open = false;
+    memset(worker->step->buffers, 0, sizeof worker->step->buffers);
+}
+
+static struct sb_step *faulting_step;
+static struct sigaction earlier_handler;
+
+/* A real fault comes again when this returns, and then goes where it would have gone. */
+static void note_fault(int number, siginfo_t *info, void *context) {
+    (void)context;
+    sigaction(number, &earlier_handler, NULL);
+    if (info->si_code > 0)
+        faulting_step->fault = (uintptr_t)info->si_addr;
+    else
+        raise(number);
+}
+
+void sb_publish_buffer(sb_worker *worker, unsigned slot, const char *name, const void *data,
+                       size_t bytes) {
+    if (!faulting_step) {
+        faulting_step = worker->step;
+        sigaction(
+            SIGSEGV,
+            &(struct sigaction){.sa_sigaction = note_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+            &earlier_handler);
+    }
+    published_buffer *buffer = &worker->step->buffers[slot];
+    *buffer = (published_buffer){.begin = (uintptr_t)data, .end = (uintptr_t)data + bytes};
+    strncpy(buffer->name, name, sizeof buffer->name - 1);
+}
+
+/* Says more of a fault in the unmapped pages beside a published buffer. */
+static void trace_fault(const struct sb_step *step, sb_verdict *verdict) {
+    const uintptr_t at = step->fault;
+    const published_buffer *nearest = NULL;
+    uintptr_t least = SB_HOST_FENCE_BYTES;
+    for (const published_buffer *b = step->buffers; b < step->buffers + BUFFER_SLOTS; b++) {
+        const uintptr_t distance = at < b->begin ? b->begin - at : at - b->end + 1;
+        if (b->begin && distance > 0 && distance < least)
+            nearest = b, least = distance;
+    }
+    if (nearest && at < nearest->begin)
+        sb_convict(verdict, SB_FLAW_CRASH, SB_NOWHERE,
+                   "it read or wrote before the %.31s, at byte -%zu (SIGSEGV)", nearest->name,
+                   least);
+    else if (nearest)
+        sb_convict(verdict, SB_FLAW_CRASH, SB_NOWHERE,
+                   "it read or wrote past the end of the %.31s, at byte %zu of %zu (SIGSEGV)",
+                   nearest->name, at - nearest->begin, nearest->end - nearest->begin);
 }
 
 static void become_worker(pid_t parent) {
@@ -54,6 +111,9 @@ static void become_worker(pid_t parent) {
     /* Unbuffered, so that a sort's last words survive its crash. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setvbuf(stdout, NULL, _IONBF, 0);
+    /* OpenMP exits if it cannot start its threads, and no sort must get the blame for that. */
+#pragma omp parallel
+    atomic_thread_fence(memory_order_seq_cst);
 }
 
 bool sb_start_worker(sb_worker *worker, void (*serve)(sb_worker *worker, void *context),
@@ -153,6 +213,8 @@ static sb_loss describe_loss(const sb_worker *worker) {
         sb_convict(&loss.verdict, SB_FLAW_CRASH, SB_NOWHERE, "exited with status %d",
                    WEXITSTATUS(worker->status));
     }
+    if (!worker->killed && step->fault)
+        trace_fault(step, &loss.verdict);
     if (loss.blamed && step->excused)
         sb_excuse(&loss.verdict);
     return loss;

@@ -40,6 +40,11 @@ bool sb_receive(sb_worker *worker, void *data, size_t bytes);
 void sb_begin_step(sb_worker *worker, size_t task, bool excused, double seconds);
 void sb_end_step(sb_worker *worker);
 
+/* In the worker: names one of up to eight buffers, so that the fault of a stray access can be
+ * traced to it. A null `data` withdraws it. */
+void sb_publish_buffer(sb_worker *worker, unsigned slot, const char *name, const void *data,
+                       size_t bytes);
+
 typedef struct sb_loss {
     bool blamed; /* on `task`; not if the worker was between steps, or was killed from outside */
     size_t task;

@@ -1,8 +1,6 @@
 #include "harness/execute/workspace.h"
 
-#include "harness/operation/parallel.h"
-
-#include <inttypes.h>
+#include "harness/device/runtime.h"
 
 #ifdef __SANITIZE_ADDRESS__
 static const bool address_sanitizer = true;
@@ -10,197 +8,202 @@ static const bool address_sanitizer = true;
 static const bool address_sanitizer = false;
 #endif
 
-enum { GUARD_BYTES = 8 * SB_SCRATCH_ALIGNMENT };
-
-static const char *const names[SB_BUFFER_COUNT] = {
-    "input keys", "input values", "segment offsets", "output keys", "output values", "scratch"};
-
-/* Each buffer has its own, as a sort that overruns may copy one guard to another. */
-static uint8_t guard_byte(unsigned index) {
-    return (uint8_t)(0x51 + index);
-}
-
 bool sb_workspace_open(sb_workspace *w, const sb_device *device, bool unguarded,
                        const sb_oracle *oracle, sb_error *error) {
+    static const char *const names[SB_BUFFER_COUNT] = {
+        "input keys", "input values", "segment offsets", "output keys", "output values", "scratch"};
     const bool watched = address_sanitizer && !sb_target_is_gpu(device->info.target);
-    *w = (sb_workspace){device, oracle, .exact = unguarded || watched, .unpoisoned = unguarded};
-    return sb_stream_create(device, &w->stream, error);
-}
-
-static void release(const sb_workspace *w, sb_buffer *buffer) {
-    sb_device_free(w->device, SB_DEVICE_MEMORY, buffer->block);
-    sb_device_free(w->device, SB_PINNED_MEMORY, buffer->mirror);
-    *buffer = (sb_buffer){0};
+    *w = (sb_workspace){{device, .exact = unguarded || watched}, oracle, .unguarded = unguarded};
+    for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
+        w->buffers[i] = (sb_buffer){&w->queue, names[i], .guard = (uint8_t)(0x51 + i)};
+    return sb_stream_create(device, &w->queue.stream, error);
 }
 
 void sb_workspace_close(sb_workspace *w) {
     for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
-        release(w, &w->buffers[i]);
-    sb_stream_destroy(w->device, w->stream);
+        sb_buffer_free(&w->buffers[i]);
+    sb_device_free(w->queue.device, SB_PINNED_MEMORY, w->hold);
+    sb_stream_destroy(w->queue.device, w->queue.stream);
+    *w = (sb_workspace){0};
 }
 
-/* A buffer's elements, and for an input buffer what they hold. One that is not used has no width.
- */
-typedef struct contents {
-    size_t count;
-    size_t width;
-    const void *data;
-} contents;
-
-static contents contents_of(const sb_oracle *oracle, unsigned index) {
-    const sb_segments *segments = oracle->segments;
-    if (index == SB_KEYS_IN || index == SB_KEYS_OUT)
-        return (contents){oracle->axes.n, sb_key_bytes(oracle->axes.key), oracle->input.keys};
-    if (index == SB_VALUES_IN || index == SB_VALUES_OUT)
-        return (contents){oracle->axes.n, sb_value_bytes(oracle->axes.value), oracle->input.values};
-    if (index == SB_OFFSETS && segments->layout == SB_SEGMENTS)
-        return (contents){sb_offset_count(segments), sizeof(int64_t), segments->begin};
-    return (contents){0, index == SB_SCRATCH, NULL};
-}
-
-static bool reserve(sb_workspace *w, unsigned index, size_t bytes, sb_error *error) {
-    sb_buffer *buffer = &w->buffers[index];
-    if (!w->exact && bytes <= buffer->capacity)
-        return true;
-    release(w, buffer);
-    /* Allocating is slow on a GPU, so growing sizes get ahead, though never by much memory. */
-    const size_t most_slack = w->exact ? 0 : (size_t)64 << 20;
-    buffer->capacity = bytes + (bytes < most_slack ? bytes : most_slack);
-    const size_t mirrored = index == SB_SCRATCH ? 2 * (size_t)GUARD_BYTES : buffer->capacity;
-    return sb_device_allocate(w->device, SB_DEVICE_MEMORY, buffer->capacity,
-                              (void **)&buffer->block, error) &&
-           (!sb_target_is_gpu(w->device->info.target) ||
-            sb_device_allocate(w->device, SB_PINNED_MEMORY, mirrored, (void **)&buffer->mirror,
-                               error));
-}
-
-/* Makes room for `bytes`, starting `shift` bytes past an aligned address, and arms the guards. */
-static bool place(sb_workspace *w, unsigned index, size_t bytes, size_t shift, sb_error *error) {
-    sb_buffer *b = &w->buffers[index];
-    const size_t guard = w->exact ? 0 : GUARD_BYTES;
-    if (!reserve(w, index, 2 * guard + shift + bytes, error))
-        return false;
-    b->before = guard + shift, b->bytes = bytes, b->after = guard;
-    return sb_device_fill(w->device, b->block, guard_byte(index), b->before, w->stream, error) &&
-           sb_device_fill(w->device, b->block + b->before + bytes, guard_byte(index), b->after,
-                          w->stream, error);
-}
-
-static void *address_of(const sb_workspace *w, unsigned index) {
-    const sb_buffer *buffer = &w->buffers[index];
-    return contents_of(w->oracle, index).width ? buffer->block + buffer->before : NULL;
-}
-
-static bool prepare(sb_workspace *w, unsigned index, const sb_conditions *conditions,
-                    size_t scratch_bytes, sb_error *error) {
-    static const uint8_t fills[] = {SB_POISON, 0xff, 0, SB_POISON, SB_POISON};
-    const contents c = contents_of(w->oracle, index);
-    const sb_buffer *buffer = &w->buffers[index];
-    const size_t bytes = index == SB_SCRATCH ? scratch_bytes : c.count * c.width;
-    const size_t shift = c.width * (index <= SB_OFFSETS  ? conditions->input_shift
-                                    : index < SB_SCRATCH ? conditions->output_shift
-                                                         : 0);
-    const bool is_kept = index == SB_SCRATCH ? conditions->scratch == SB_SCRATCH_USED
-                                             : index <= SB_OFFSETS && w->holds_input;
-    if (c.width == 0 || (is_kept && buffer->block && buffer->bytes == bytes &&
-                         buffer->before == buffer->after + shift))
-        return true;
-    if (!place(w, index, bytes, shift, error))
-        return false;
-    if (index <= SB_OFFSETS)
-        return sb_device_copy(w->device, address_of(w, index), c.data, bytes, w->stream, error);
-    const bool has_gaps = index != SB_SCRATCH && w->oracle->segments->layout == SB_SEGMENTS;
-    return (w->unpoisoned && !has_gaps) ||
-           sb_device_fill(w->device, address_of(w, index),
-                          fills[index == SB_SCRATCH ? conditions->scratch : 0], bytes, w->stream,
-                          error);
-}
-
-bool sb_workspace_prepare(sb_workspace *w, const sb_conditions *conditions, sb_problem *problem,
-                          sb_error *error) {
+void sb_workspace_forget_input(sb_workspace *w) {
     for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
-        if (!prepare(w, i, conditions, problem->scratch_bytes, error))
+        w->buffers[i].intact = false;
+}
+
+sb_sources sb_sources_of(const sb_oracle *oracle) {
+    const sb_segments *segments = oracle->segments;
+    const bool reads_values = sb_operation_of(oracle->axes.op)->reads_values;
+    const sb_items items = {oracle->input.keys, reads_values ? oracle->input.values : NULL};
+    return segments->counted ? (sb_sources){items, &segments->live_count, 1}
+                             : (sb_sources){items, segments->begin, sb_offset_count(segments)};
+}
+
+/* ---- Which buffers a problem has, and what they hold at first ---- */
+
+static sb_contents elements(size_t width, uint64_t count, const void *source, bool is_result) {
+    return (sb_contents){width, count * width, .source = source, SB_POISON, is_result};
+}
+
+static void choose_contents(const sb_problem *p, sb_sources sources,
+                            sb_contents c[SB_BUFFER_COUNT]) {
+    const bool reads_values = sb_operation_of(p->op)->reads_values;
+    const bool keeps = p->buffers == SB_BUFFERS_KEEP, in_place = p->buffers == SB_BUFFERS_IN_PLACE;
+    const size_t key = sb_key_bytes(p->key), value = sb_value_bytes(p->value);
+    const bool has_offsets = p->layout == SB_SEGMENTS || p->use_device_count;
+    const uint64_t outputs = sb_output_count(p);
+    c[SB_KEYS_IN] = elements(key, p->count, sources.items.keys, !keeps);
+    c[SB_VALUES_IN] = elements(reads_values || p->buffers == SB_BUFFERS_DOUBLE ? value : 0,
+                               p->count, sources.items.values, !keeps);
+    c[SB_OFFSETS] =
+        elements(has_offsets ? sizeof(int64_t) : 0, sources.offset_count, sources.offsets, false);
+    c[SB_KEYS_OUT] = elements(in_place || p->indices_only ? 0 : key, outputs, NULL, true);
+    c[SB_VALUES_OUT] = elements(in_place && reads_values ? 0 : value, outputs, NULL, true);
+    c[SB_SCRATCH] = elements(1, p->scratch_bytes, NULL, false);
+}
+
+static void apply_conditions(const sb_conditions *conditions, unsigned alignment, unsigned index,
+                             sb_contents *c) {
+    static const int scratch_fills[] = {SB_POISON, 0xff, 0, SB_AS_LEFT, SB_POISON};
+    size_t shift = index < SB_KEYS_OUT ? conditions->input_shift : conditions->output_shift;
+    if (index == SB_VALUES_IN || index == SB_VALUES_OUT)
+        shift += conditions->value_shift;
+    c->alignment = index != SB_OFFSETS && alignment > c->width ? alignment : c->width;
+    c->fence = conditions->fence;
+    if (index == SB_SCRATCH) {
+        c->alignment = SB_SCRATCH_ALIGNMENT;
+        c->fill = scratch_fills[conditions->scratch];
+    } else if (c->width && !c->fence) {
+        c->shift = (shift * c->width + c->alignment - 1) / c->alignment * c->alignment;
+    }
+}
+
+/* A sanitizer sees a read of unwritten memory, so it gets no poison where the sort must write all.
+ */
+static void leave_unwritten(const sb_workspace *w, const sb_problem *p,
+                            sb_contents c[SB_BUFFER_COUNT]) {
+    if (c[SB_SCRATCH].fill == SB_POISON)
+        c[SB_SCRATCH].fill = SB_UNWRITTEN;
+    if (p->buffers == SB_BUFFERS_DOUBLE || w->oracle->gaps.count > 0)
+        return;
+    c[SB_VALUES_OUT].fill = SB_UNWRITTEN;
+    if (!sb_operation_of(p->op)->selects)
+        c[SB_KEYS_OUT].fill = SB_UNWRITTEN;
+}
+
+/* Spoils the input, and queues its return behind a brief hold. Offsets are zeroed, not poisoned,
+ * so that a sort which reads them too early is wrong without losing the device. */
+static bool delay_input(sb_workspace *w, sb_error *error) {
+    const sb_device *device = w->queue.device;
+    void *stream = w->queue.stream, *hold = w->hold;
+    if (!hold && !sb_device_allocate(device, SB_PINNED_MEMORY, sizeof(sb_hold), &hold, error))
+        return false;
+    w->hold = hold;
+    for (unsigned i = 0; i < SB_KEYS_OUT; i++) {
+        sb_buffer *b = &w->buffers[i];
+        if (b->data && !(sb_buffer_back_up(b, error) &&
+                         sb_device_fill(device, b->data, i == SB_OFFSETS ? 0 : SB_POISON,
+                                        b->contents.bytes, stream, error)))
             return false;
-    w->holds_input = true;
-    sb_workspace_attach(w, problem);
-    return true;
+    }
+    if (!sb_stream_wait(device, stream, error))
+        return false;
+    *w->hold = (sb_hold){.brief = 1};
+    bool ok = sb_runtime_did("hold a stream", device->runtime->hold(w->hold, stream), error);
+    for (unsigned i = 0; ok && i < SB_BUFFER_COUNT; i++)
+        ok = sb_buffer_restore(&w->buffers[i], stream, error);
+    return ok;
 }
 
-void sb_workspace_attach(const sb_workspace *w, sb_problem *problem) {
+bool sb_workspace_load(sb_workspace *w, const sb_problem *problem, sb_sources sources,
+                       const sb_conditions *conditions, unsigned alignment, sb_error *error) {
+    sb_contents contents[SB_BUFFER_COUNT];
+    choose_contents(problem, sources, contents);
+    for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
+        apply_conditions(conditions, alignment, i, &contents[i]);
+    if (w->unguarded && !conditions->fence)
+        leave_unwritten(w, problem, contents);
+    w->buffers[SB_OFFSETS].name = problem->use_device_count ? "device count" : "segment offsets";
+    w->buffers[SB_VALUES_OUT].name = sb_has_indices(w->oracle) ? "indices" : "output values";
+    for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
+        if (!sb_buffer_load(&w->buffers[i], &contents[i], error))
+            return false;
+    /* Only late input may be late, or a launch on the wrong stream would fail now and then. */
+    return conditions->late_input ? delay_input(w, error)
+                                  : sb_stream_wait(w->queue.device, w->queue.stream, error);
+}
+
+/* In place, an output that has no buffer of its own is the input. */
+static sb_items outputs_among(const sb_problem *p, sb_items in, sb_items out) {
+    if (p->buffers == SB_BUFFERS_IN_PLACE)
+        return (sb_items){in.keys, out.values ? out.values : in.values};
+    return (sb_items){p->indices_only ? NULL : out.keys, out.values};
+}
+
+void sb_workspace_attach(const sb_workspace *w, sb_problem *p) {
+    const sb_buffer *b = w->buffers;
     const sb_segments *segments = w->oracle->segments;
-    problem->keys_in = address_of(w, SB_KEYS_IN);
-    problem->keys_out = address_of(w, SB_KEYS_OUT);
-    problem->values_in = address_of(w, SB_VALUES_IN);
-    problem->values_out = address_of(w, SB_VALUES_OUT);
-    problem->scratch = address_of(w, SB_SCRATCH);
-    problem->stream = w->stream;
-    if (segments->layout == SB_SEGMENTS) {
-        problem->begin_offsets = address_of(w, SB_OFFSETS);
-        problem->end_offsets = problem->begin_offsets + (segments->end - segments->begin);
+    const sb_items out = outputs_among(p, (sb_items){b[SB_KEYS_IN].data, b[SB_VALUES_IN].data},
+                                       (sb_items){b[SB_KEYS_OUT].data, b[SB_VALUES_OUT].data});
+    const int64_t *offsets = (const void *)b[SB_OFFSETS].data;
+    p->keys_in = b[SB_KEYS_IN].data;
+    p->values_in = b[SB_VALUES_IN].data;
+    p->keys_out = out.keys;
+    p->values_out = out.values;
+    p->scratch = b[SB_SCRATCH].data;
+    p->stream = w->queue.stream;
+    p->device_count = p->use_device_count ? offsets : NULL;
+    if (p->layout == SB_SEGMENTS) {
+        p->begin_offsets = offsets;
+        p->end_offsets = offsets + (segments->end - segments->begin);
     }
 }
 
-/* Of the scratch, only the guards are fetched. */
-static bool fetch(const sb_workspace *w, unsigned index, sb_error *error) {
-    const sb_buffer *b = &w->buffers[index];
-    const size_t end = b->before + b->bytes;
-    if (!b->mirror || !address_of(w, index))
-        return true;
-    if (index != SB_SCRATCH)
-        return sb_device_copy(w->device, b->mirror, b->block, end + b->after, w->stream, error);
-    return sb_device_copy(w->device, b->mirror, b->block, b->before, w->stream, error) &&
-           sb_device_copy(w->device, b->mirror + b->before, b->block + end, b->after, w->stream,
-                          error);
+/* ---- Between runs, and after one ---- */
+
+bool sb_workspace_back_up(sb_workspace *w, sb_error *error) {
+    for (sb_buffer *b = w->buffers; b < w->buffers + SB_BUFFER_COUNT; b++)
+        if (b->contents.is_result && !sb_buffer_back_up(b, error))
+            return false;
+    return sb_stream_wait(w->queue.device, w->queue.stream, error);
 }
 
-static uint8_t *fetched(const sb_workspace *w, unsigned index) {
-    const sb_buffer *b = &w->buffers[index];
-    return address_of(w, index) ? (b->mirror ? b->mirror : b->block) + b->before : NULL;
-}
-
-static bool all_are(const uint8_t *bytes, size_t count, uint8_t byte) {
-    return count == 0 || (bytes[0] == byte && memcmp(bytes, bytes + 1, count - 1) == 0);
-}
-
-static void inspect(const sb_workspace *w, unsigned index, sb_verdict *verdict) {
-    const sb_buffer *b = &w->buffers[index];
-    const contents c = contents_of(w->oracle, index);
-    const uint8_t guard = guard_byte(index), *start = fetched(w, index);
-    const uint8_t *end = start + (b->mirror && index == SB_SCRATCH ? 0 : b->bytes);
-    const char *unit = index == SB_SCRATCH ? "byte" : "element";
-    size_t intact = 0;
-    if (!all_are(end, b->after, guard)) {
-        while (end[intact] == guard)
-            intact++;
-        sb_convict(verdict, SB_FLAW_TRESPASS, SB_NOWHERE,
-                   "it wrote past the end of the %s, at %s %zu", names[index], unit,
-                   (b->bytes + intact) / c.width);
-    } else if (!all_are(start - b->before, b->before, guard)) {
-        while (*(start - 1 - intact) == guard)
-            intact++;
-        sb_convict(verdict, SB_FLAW_TRESPASS, SB_NOWHERE, "it wrote before the %s, at %s -%zu",
-                   names[index], unit, intact / c.width + 1);
-    } else if (index <= SB_OFFSETS) {
-        const uint64_t at = sb_first_difference(start, c.data, b->bytes);
-        if (at != SB_NOWHERE)
-            sb_convict(verdict, SB_FLAW_TRESPASS, SB_NOWHERE,
-                       "it changed element %" PRIu64 " of the %s", at / c.width, names[index]);
-    }
+bool sb_workspace_restore(const sb_workspace *w, void *stream, sb_error *error) {
+    for (const sb_buffer *b = w->buffers; b < w->buffers + SB_BUFFER_COUNT; b++)
+        if (b->contents.is_result && !sb_buffer_restore(b, stream, error))
+            return false;
+    return true;
 }
 
 bool sb_workspace_inspect(sb_workspace *w, sb_verdict *verdict, sb_error *error) {
-    for (unsigned i = 0; i < SB_BUFFER_COUNT; i++)
-        if (!fetch(w, i, error))
-            return false;
-    if (!sb_stream_wait(w->device, w->stream, error))
-        return false;
-    for (unsigned i = 0; i < SB_BUFFER_COUNT && verdict->flaw == SB_FLAW_NONE; i++)
-        if (address_of(w, i))
-            inspect(w, i, verdict);
-    w->holds_input = verdict->flaw == SB_FLAW_NONE;
-    return true;
+    bool ok = true;
+    sb_workspace_forget_input(w);
+    for (unsigned i = 0; ok && i < SB_BUFFER_COUNT; i++)
+        ok = sb_buffer_fetch(&w->buffers[i], error);
+    ok = ok && sb_stream_wait(w->queue.device, w->queue.stream, error);
+    for (unsigned i = 0; ok && i < SB_BUFFER_COUNT && verdict->flaw == SB_FLAW_NONE; i++)
+        ok = sb_buffer_inspect(&w->buffers[i], verdict, error);
+    return ok;
 }
 
-sb_items sb_workspace_output(const sb_workspace *w) {
-    return (sb_items){fetched(w, SB_KEYS_OUT), fetched(w, SB_VALUES_OUT)};
+static sb_items fetched(const sb_workspace *w, unsigned keys, unsigned values) {
+    return (sb_items){sb_buffer_fetched(&w->buffers[keys]), sb_buffer_fetched(&w->buffers[values])};
+}
+
+void sb_workspace_judge_gaps(const sb_workspace *w, sb_verdict *verdict) {
+    const sb_buffers buffers = w->oracle->axes.buffers;
+    sb_judge_gaps(w->oracle, fetched(w, SB_KEYS_OUT, SB_VALUES_OUT), (sb_items){0}, "output",
+                  verdict);
+    if (buffers != SB_BUFFERS_KEEP && verdict->flaw == SB_FLAW_NONE)
+        sb_judge_gaps(w->oracle, fetched(w, SB_KEYS_IN, SB_VALUES_IN),
+                      sb_sources_of(w->oracle).items,
+                      buffers == SB_BUFFERS_DOUBLE ? "input" : "output", verdict);
+}
+
+sb_items sb_workspace_output(const sb_workspace *w, const sb_problem *p) {
+    const sb_items in = fetched(w, SB_KEYS_IN, SB_VALUES_IN);
+    if (p->buffers == SB_BUFFERS_DOUBLE && *p->result_in_input)
+        return in;
+    return outputs_among(p, in, fetched(w, SB_KEYS_OUT, SB_VALUES_OUT));
 }

@@ -1,205 +1,103 @@
 #include "harness/operation/oracle.h"
 
-#include "datasets/key_bits.h"
+#include "harness/operation/operation.h"
 #include "harness/operation/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-sb_ranking sb_make_ranking(sb_key key, sb_order order, sb_float_order float_order, sb_bits bits) {
-    const sb_key_layout layout = sb_layout_of_key(key);
-    const unsigned width = bits.used ? bits.end - bits.begin : layout.width;
-    const bool has_sign = sb_key_is_float(key) || sb_key_is_signed_integer(key);
-    return (sb_ranking){
-        .bytes = sb_key_bytes(key),
-        .width = width,
-        .skipped_bits = bits.used && width ? bits.begin : 0,
-        .descending = order == SB_DESCENDING,
-        .zeros_tie = float_order != SB_TOTAL,
-        .nans_tie = float_order == SB_NAN_LARGEST || float_order == SB_LESS,
-        .last = width ? UINT64_MAX >> (64 - width) : 0,
-        .middle = has_sign ? layout.sign : 0,
-        .infinity = sb_key_is_float(key) ? layout.exponent : 0,
-    };
-}
-
-/* The sort is insertion for short ranges, and otherwise a counting sort on each byte of the rank,
- * lowest first. Ranks are worked out again in every pass, so it needs only one spare array. */
-enum { SHORT_RANGE = 48, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
-
-static void insertion_sort(const sb_sorting *sorting, sb_range range) {
-    const unsigned key_bytes = sorting->ranking.bytes, value_bytes = sorting->value_bytes;
-    const uint64_t length = range.end - range.begin;
-    struct {
-        uint64_t rank, index;
-    } order[SHORT_RANGE];
-    for (uint64_t i = 0; i < length; i++) {
-        const uint64_t index = range.begin + i;
-        const uint64_t rank =
-            sb_rank(&sorting->ranking, sb_load_bits(sorting->from.keys, key_bytes, index));
-        uint64_t place = i;
-        for (; place > 0 && order[place - 1].rank > rank; place--)
-            order[place] = order[place - 1];
-        order[place].rank = rank;
-        order[place].index = index;
-    }
-    for (uint64_t i = 0; i < length; i++) {
-        sb_store_bits(sorting->to.keys, key_bytes, range.begin + i,
-                      sb_load_bits(sorting->from.keys, key_bytes, order[i].index));
-        if (value_bytes)
-            sb_store_bits(sorting->to.values, value_bytes, range.begin + i,
-                          sb_load_bits(sorting->from.values, value_bytes, order[i].index));
-    }
-}
-
-typedef struct pass {
-    const sb_sorting *sorting;
-    sb_range range;
-    unsigned parts;
-    unsigned shift;
-    sb_items from, to;
-    uint64_t (*places)[DIGITS]; /* for each part: first its counts, then where each digit goes */
-} pass;
-
-/* With a constant `key_bytes` and `move`, the loop has no branch that depends on the keys. */
-__attribute__((always_inline)) static inline void walk(const pass *shared, unsigned part,
-                                                       unsigned key_bytes, bool move) {
-    const pass p = *shared;
-    const sb_ranking ranking = p.sorting->ranking;
-    const unsigned value_bytes = p.sorting->value_bytes;
-    const sb_range range = sb_part_of(p.range, part, p.parts);
-    uint64_t *places = p.places[part];
-    for (uint64_t i = range.begin; i < range.end; i++) {
-        const uint64_t key = sb_load_bits(p.from.keys, key_bytes, i);
-        const uint64_t place = places[(sb_rank(&ranking, key) >> p.shift) % DIGITS]++;
-        if (move)
-            sb_store_bits(p.to.keys, key_bytes, place, key);
-        if (move && value_bytes == 4)
-            sb_store_bits(p.to.values, 4, place, sb_load_bits(p.from.values, 4, i));
-        if (move && value_bytes == 8)
-            sb_store_bits(p.to.values, 8, place, sb_load_bits(p.from.values, 8, i));
-    }
-}
-
-__attribute__((always_inline)) static inline void walk_any(const pass *p, unsigned part,
-                                                           bool move) {
-    const unsigned key_bytes = p->sorting->ranking.bytes;
-    if (key_bytes == 4)
-        walk(p, part, 4, move);
-    else if (key_bytes == 8)
-        walk(p, part, 8, move);
-    else
-        walk(p, part, key_bytes, move);
-}
-
-static void count_part(const pass *p, unsigned part) {
-    memset(p->places[part], 0, sizeof p->places[part]);
-    walk_any(p, part, false);
-}
-
-static void move_part(const pass *p, unsigned part) {
-    walk_any(p, part, true);
-}
-
-static void copy_elements(void *to, const void *from, unsigned bytes, sb_range range) {
-    if (bytes)
-        memcpy((char *)to + range.begin * bytes, (const char *)from + range.begin * bytes,
-               (range.end - range.begin) * bytes);
-}
-
-static void copy_part(const pass *p, unsigned part) {
-    const sb_range range = sb_part_of(p->range, part, p->parts);
-    copy_elements(p->to.keys, p->from.keys, p->sorting->ranking.bytes, range);
-    copy_elements(p->to.values, p->from.values, p->sorting->value_bytes, range);
-}
-
-static void for_each_part(const pass *p, void (*step)(const pass *, unsigned)) {
-    if (p->parts == 1) {
-        step(p, 0);
-        return;
-    }
-#pragma omp parallel for
-    for (unsigned part = 0; part < p->parts; part++)
-        step(p, part);
-}
-
-/* Returns false if all the keys have one digit, so that none would move. */
-static bool turn_counts_into_places(const pass *p) {
-    uint64_t next = p->range.begin;
-    for (unsigned digit = 0; digit < DIGITS; digit++) {
-        const uint64_t first = next;
-        for (unsigned part = 0; part < p->parts; part++) {
-            const uint64_t count = p->places[part][digit];
-            p->places[part][digit] = next;
-            next += count;
-        }
-        if (first == p->range.begin && next == p->range.end)
-            return false;
-    }
-    return true;
-}
-
-static void counting_sort(const sb_sorting *sorting, sb_range range, unsigned parts) {
-    uint64_t places[parts][DIGITS];
-    const unsigned passes = (sorting->ranking.width + DIGIT_BITS - 1) / DIGIT_BITS;
-    pass p = {.sorting = sorting,
-              .range = range,
-              .parts = parts,
-              .from = sorting->from,
-              .places = places};
-    p.to = passes % 2 ? sorting->to : sorting->spare;
-    for (; p.shift < sorting->ranking.width; p.shift += DIGIT_BITS) {
-        for_each_part(&p, count_part);
-        if (!turn_counts_into_places(&p))
-            continue;
-        for_each_part(&p, move_part);
-        p.from = p.to;
-        p.to = p.from.keys == sorting->to.keys ? sorting->spare : sorting->to;
-    }
-    p.to = sorting->to;
-    if (p.from.keys != p.to.keys)
-        for_each_part(&p, copy_part);
-}
-
-static void sort_range(const sb_sorting *sorting, sb_range range, unsigned parts) {
-    if (range.end - range.begin <= SHORT_RANGE)
-        insertion_sort(sorting, range);
-    else
-        counting_sort(sorting, range, parts);
-}
-
-void sb_stable_sort(const sb_sorting *sorting) {
-    const uint64_t count = sb_range_count(sorting->segments, sorting->count);
-#pragma omp parallel for if (count > 1 && sb_part_count(sorting->count) > 1) schedule(guided)
-    for (uint64_t i = 0; i < count; i++) {
-        const sb_range range = sb_range_at(sorting->segments, sorting->count, i);
-        if (!sb_is_long(range))
-            sort_range(sorting, range, 1);
-    }
-    for (uint64_t i = 0; i < count; i++) {
-        const sb_range range = sb_range_at(sorting->segments, sorting->count, i);
-        if (sb_is_long(range))
-            sort_range(sorting, range, sb_part_count(range.end - range.begin));
-    }
-}
+enum { HUGE_PAGE = 2 << 20 };
 
 static bool reserve(sb_block *block, size_t bytes, sb_error *error) {
     if (block->data && bytes <= block->capacity)
         return true;
     free(block->data);
     block->capacity = bytes + bytes / 2 + 1; /* pages cost nothing until they are touched */
-    block->data = malloc(block->capacity);
-    return block->data || SB_OUT_OF_MEMORY(error);
+    const bool is_large = bytes > HUGE_PAGE;
+    if (posix_memalign(&block->data, is_large ? HUGE_PAGE : sizeof(uint64_t), block->capacity)) {
+        block->data = NULL;
+        return SB_OUT_OF_MEMORY(error);
+    }
+    if (is_large) /* a pass scatters to more small pages than the TLB holds */
+        madvise(block->data, block->capacity, MADV_HUGEPAGE);
+    return true;
 }
 
+/* ---- The input ---- */
+
+/* Values like padding take turns among the quarters of their range, and count inwards from the end
+ * of each that a sort might pad with. */
 static uint64_t fill_values(const void *context, sb_range range, sb_range part) {
-    (void)range;
     const sb_oracle *oracle = context;
     void *values = oracle->input.values;
+    const sb_numbering numbering = oracle->numbering;
     const unsigned bytes = sb_value_bytes(oracle->axes.value);
+    const uint64_t first = numbering == SB_INDEX_IN_ROW ? range.begin : 0;
+    const uint64_t quarter = UINT64_C(1) << (8 * bytes - 2);
     for (uint64_t i = part.begin; i < part.end; i++)
-        sb_store_bits(values, bytes, i, sb_value_of_index(i));
+        sb_store_bits(values, bytes, i,
+                      numbering == SB_SCRAMBLED ? sb_value_of_index(i)
+                      : numbering == SB_LIKE_PADDING
+                          ? i % 4 * quarter + (i % 2 ? quarter - 1 - i / 4 : i / 4)
+                          : i - first);
     return SB_NOWHERE;
+}
+
+static bool number_keys(sb_oracle *oracle, sb_error *error) {
+    const uint64_t n = oracle->axes.n;
+    if (oracle->axes.value == SB_VALUE_NONE || sb_operation_of(oracle->axes.op)->selects)
+        return true;
+    if (!reserve(&oracle->values, n * sb_value_bytes(oracle->axes.value), error))
+        return false;
+    oracle->input.values = oracle->values.data;
+    if (oracle->numbering == SB_INDEX_IN_ROW)
+        sb_visit_ranges(oracle->segments, n, fill_values, oracle);
+    else
+        sb_visit_range((sb_range){0, n}, fill_values, oracle);
+    return true;
+}
+
+static int compare_offsets(const void *a, const void *b) {
+    const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* A gap begins at 0 or where a range ends, and ends where the next range begins or at n. */
+static bool find_gaps(sb_oracle *oracle, sb_error *error) {
+    const sb_segments *segments = oracle->segments;
+    const uint64_t n = oracle->axes.n, ranges = sb_range_count(segments, n);
+    sb_segments *gaps = &oracle->gaps;
+    *gaps = (sb_segments){.layout = SB_SEGMENTS};
+    if (segments->layout == SB_ROWS && !segments->row_pitch)
+        return true;
+    if (!reserve(&oracle->gap_offsets, 2 * (ranges + 1) * sizeof(int64_t), error))
+        return false;
+    int64_t *begin = oracle->gap_offsets.data, *end = begin + ranges + 1;
+    uint64_t count = 0;
+    bool in_order = true;
+    begin[0] = 0;
+    for (uint64_t i = 0; i < ranges; i++) {
+        const sb_range range = sb_range_at(segments, n, i);
+        if (sb_length(range) == 0)
+            continue;
+        in_order &= (int64_t)range.begin >= begin[count];
+        end[count++] = (int64_t)range.begin;
+        begin[count] = (int64_t)range.end;
+    }
+    end[count++] = (int64_t)n;
+    if (!in_order) {
+        qsort(begin, count, sizeof *begin, compare_offsets);
+        qsort(end, count, sizeof *end, compare_offsets);
+    }
+    for (uint64_t i = 0; i < count; i++) {
+        begin[gaps->count] = begin[i];
+        end[gaps->count] = end[i];
+        gaps->count += begin[i] < end[i];
+    }
+    gaps->begin = begin;
+    gaps->end = end;
+    return true;
 }
 
 /* Ordered so that the least over all the keys is the oddest. */
@@ -220,29 +118,33 @@ static uint64_t find_oddest_float(const void *context, sb_range range, sb_range 
     return oddest;
 }
 
-bool sb_oracle_load(sb_oracle *oracle, const sb_case *axes, const sb_keys *keys,
-                    const sb_segments *segments, sb_error *error) {
-    oracle->axes = *axes;
-    oracle->axes.n = keys->count;
-    oracle->segments = segments;
+static void forget_answers(sb_oracle *oracle) {
     for (int order = SB_TOTAL; order <= SB_NAN_LARGEST; order++)
         oracle->answers[order].known = false;
-    if (!reserve(&oracle->values, keys->count * sb_value_bytes(axes->value), error))
-        return false;
-    oracle->input = (sb_items){keys->data, oracle->values.data};
-    if (axes->value != SB_VALUE_NONE)
-        sb_visit_range((sb_range){0, keys->count}, fill_values, oracle);
+}
+
+bool sb_oracle_load(sb_oracle *oracle, const sb_case *axes, const sb_keys *keys,
+                    const sb_segments *segments, sb_numbering numbering, sb_error *error) {
+    const uint64_t n = keys->count, rows = sb_range_count(segments, n);
+    oracle->axes = *axes;
+    oracle->axes.n = oracle->output_count = n;
+    oracle->segments = segments;
+    oracle->numbering = numbering;
+    oracle->input = (sb_items){keys->data, NULL};
+    if (sb_operation_of(axes->op)->selects &&
+        (__builtin_mul_overflow(rows, axes->k, &oracle->output_count) ||
+         oracle->output_count > SB_MAX_KEYS))
+        return SB_OUT_OF_MEMORY(error);
+    forget_answers(oracle);
     const uint64_t oddest = sb_key_is_float(axes->key)
-                                ? sb_visit_ranges(segments, keys->count, find_oddest_float, oracle)
+                                ? sb_visit_ranges(segments, n, find_oddest_float, oracle)
                                 : SB_NOWHERE;
     oracle->has_nan = oddest == A_NAN;
     oracle->has_negative_zero = oddest == A_NEGATIVE_ZERO;
-    return true;
+    return number_keys(oracle, error) && find_gaps(oracle, error);
 }
 
-sb_ranking sb_oracle_ranking(const sb_oracle *oracle, sb_float_order float_order) {
-    return sb_make_ranking(oracle->axes.key, oracle->axes.order, float_order, oracle->axes.bits);
-}
+/* ---- The answer ---- */
 
 /* Orders that this input cannot tell apart share one answer. */
 static sb_float_order first_equivalent(const sb_oracle *oracle, sb_float_order order) {
@@ -251,30 +153,29 @@ static sb_float_order first_equivalent(const sb_oracle *oracle, sb_float_order o
     return oracle->has_negative_zero && order != SB_TOTAL ? SB_ZEROS_EQUAL : SB_TOTAL;
 }
 
-static sb_items items_of(const sb_answer *answer) {
-    return (sb_items){answer->keys.data, answer->values.data};
+static sb_items items_of(const sb_oracle *oracle, const sb_answer *answer) {
+    return (sb_items){answer->keys.data,
+                      oracle->axes.value == SB_VALUE_NONE ? NULL : answer->values.data};
 }
 
 static bool work_out(sb_oracle *oracle, sb_float_order order, sb_answer *answer, sb_error *error) {
+    const sb_operation *operation = sb_operation_of(oracle->axes.op);
     const unsigned value_bytes = sb_value_bytes(oracle->axes.value);
-    const size_t keys_size = oracle->axes.n * sb_key_bytes(oracle->axes.key);
-    const size_t values_size = oracle->axes.n * value_bytes;
+    const size_t keys_size = oracle->output_count * sb_key_bytes(oracle->axes.key);
+    const size_t values_size = oracle->output_count * value_bytes;
     if (!reserve(&answer->keys, keys_size, error) ||
         !reserve(&answer->values, values_size, error) ||
-        !reserve(&oracle->spare.keys, keys_size, error) ||
+        !reserve(&oracle->spare.keys, keys_size > oracle->axes.n ? keys_size : oracle->axes.n,
+                 error) ||
         !reserve(&oracle->spare.values, values_size, error))
         return false;
-    if (oracle->segments->layout == SB_SEGMENTS) {
+    if (oracle->gaps.count > 0 && !operation->selects) {
         memset(answer->keys.data, SB_POISON, keys_size);
         memset(answer->values.data, SB_POISON, values_size);
     }
-    sb_stable_sort(&(sb_sorting){.ranking = sb_oracle_ranking(oracle, order),
-                                 .value_bytes = value_bytes,
-                                 .count = oracle->axes.n,
-                                 .segments = oracle->segments,
-                                 .from = oracle->input,
-                                 .to = items_of(answer),
-                                 .spare = items_of(&oracle->spare)});
+    operation->answer(oracle,
+                      &(sb_sorting){sb_oracle_ranking(oracle, order), value_bytes, oracle->input,
+                                    items_of(oracle, answer), items_of(oracle, &oracle->spare)});
     answer->known = true;
     return true;
 }
@@ -285,8 +186,36 @@ bool sb_oracle_answer(sb_oracle *oracle, sb_float_order float_order, sb_items *a
     sb_answer *kept = &oracle->answers[order];
     if (!kept->known && !work_out(oracle, order, kept, error))
         return false;
-    *answer = items_of(kept);
+    *answer = items_of(oracle, kept);
     return true;
+}
+
+bool sb_oracle_find_winner(sb_oracle *oracle, sb_float_order float_order, uint64_t *position,
+                           sb_error *error) {
+    sb_range range = {0};
+    uint64_t row = 0;
+    while (sb_length(range) == 0 && row < sb_range_count(oracle->segments, oracle->axes.n))
+        range = sb_range_at(oracle->segments, oracle->axes.n, row++);
+    *position = sb_length(range) ? range.begin : SB_NOWHERE;
+    if (*position == SB_NOWHERE || !sb_operation_of(oracle->axes.op)->selects)
+        return true;
+    sb_items answer;
+    if (!sb_oracle_answer(oracle, float_order, &answer, error))
+        return false;
+    *position = sb_source_of(oracle, range, answer, (row - 1) * oracle->axes.k);
+    return true;
+}
+
+/* The flip makes no NaN and ends none. A full sort's answers are kept, as they cost the most and a
+ * rough judge reads none. */
+void sb_oracle_flip_key(sb_oracle *oracle, uint64_t position) {
+    const unsigned bytes = sb_key_bytes(oracle->axes.key);
+    const uint64_t key = sb_load_bits(oracle->input.keys, bytes, position);
+    sb_store_bits(oracle->input.keys, bytes, position, key ^ UINT64_C(1) << (8 * bytes - 1));
+    if (sb_operation_of(oracle->axes.op)->selects) {
+        oracle->has_negative_zero |= key == 0;
+        forget_answers(oracle);
+    }
 }
 
 static void free_answer(sb_answer *answer) {
@@ -296,6 +225,7 @@ static void free_answer(sb_answer *answer) {
 
 void sb_oracle_free(sb_oracle *oracle) {
     free(oracle->values.data);
+    free(oracle->gap_offsets.data);
     free_answer(&oracle->spare);
     for (int order = SB_TOTAL; order <= SB_NAN_LARGEST; order++)
         free_answer(&oracle->answers[order]);

@@ -11,44 +11,64 @@ unsigned sb_part_count(uint64_t length) {
     return threads < SB_MAX_PARTS ? threads : SB_MAX_PARTS;
 }
 
-static uint64_t least(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
-uint64_t sb_visit_range(sb_range range, sb_visitor *visit, const void *context) {
-    const unsigned parts = sb_part_count(range.end - range.begin);
+static uint64_t visit_parts(sb_range range, unsigned parts, sb_visitor *visit,
+                            const void *context) {
     if (parts == 1)
         return visit(context, range, range);
     uint64_t first = SB_NOWHERE;
 #pragma omp parallel for reduction(min : first)
     for (unsigned part = 0; part < parts; part++)
-        first = least(first, visit(context, range, sb_part_of(range, part, parts)));
+        first = sb_least(first, visit(context, range, sb_part_of(range, part, parts)));
     return first;
 }
 
-/* Threads share out the short ranges, and then take on each long one together. */
-uint64_t sb_visit_ranges(const sb_segments *segments, uint64_t key_count, sb_visitor *visit,
-                         const void *context) {
+uint64_t sb_visit_range(sb_range range, sb_visitor *visit, const void *context) {
+    return visit_parts(range, sb_part_count(sb_length(range)), visit, context);
+}
+
+/* Threads share out the rows, and then take on together any that would keep one of them late. */
+uint64_t sb_visit_rows(const sb_segments *segments, uint64_t key_count, sb_row_visitor *visit,
+                       const void *context) {
     const uint64_t count = sb_range_count(segments, key_count);
-    uint64_t first = SB_NOWHERE;
-    bool any_long = false;
-#pragma omp parallel for if (count > 1 && sb_part_count(key_count) > 1) schedule(guided)           \
-    reduction(min                                                                                  \
-              : first) reduction(|                                                                 \
-                                 : any_long)
-    for (uint64_t i = 0; i < count; i++) {
-        const sb_range range = sb_range_at(segments, key_count, i);
-        if (sb_is_long(range))
-            any_long = true;
-        else
-            first = least(first, visit(context, range, range));
+    const unsigned threads = sb_part_count(key_count);
+    const uint64_t share = key_count / threads / 4;
+    const uint64_t too_long = share > SB_LONG_RANGE ? share : SB_LONG_RANGE;
+    uint64_t first = SB_NOWHERE, left = count;
+    if (threads > 1 && count > 1) {
+#pragma omp parallel for schedule(guided) reduction(min : first) reduction(+ : left)
+        for (uint64_t row = 0; row < count; row++) {
+            const sb_range range = sb_range_at(segments, key_count, row);
+            if (sb_length(range) < too_long) {
+                first = sb_least(first, visit(context, row, range, 1));
+                left--;
+            }
+        }
     }
-    for (uint64_t i = 0; any_long && i < count; i++) {
-        const sb_range range = sb_range_at(segments, key_count, i);
-        if (sb_is_long(range))
-            first = least(first, sb_visit_range(range, visit, context));
+    const uint64_t shortest_left = left < count ? too_long : 0;
+    for (uint64_t row = 0; left > 0; row++) {
+        const sb_range range = sb_range_at(segments, key_count, row);
+        if (sb_length(range) >= shortest_left) {
+            first = sb_least(first, visit(context, row, range, sb_part_count(sb_length(range))));
+            left--;
+        }
     }
     return first;
+}
+
+typedef struct range_visit {
+    sb_visitor *visitor;
+    const void *context;
+} range_visit;
+
+static uint64_t visit_row(const void *context, uint64_t row, sb_range range, unsigned parts) {
+    (void)row;
+    const range_visit *v = context;
+    return visit_parts(range, parts, v->visitor, v->context);
+}
+
+uint64_t sb_visit_ranges(const sb_segments *segments, uint64_t key_count, sb_visitor *visit,
+                         const void *context) {
+    return sb_visit_rows(segments, key_count, visit_row, &(range_visit){visit, context});
 }
 
 typedef struct byte_pair {
@@ -74,6 +94,25 @@ static uint64_t compare_lines(const void *context, sb_range range, sb_range part
 uint64_t sb_first_difference(const void *a, const void *b, size_t bytes) {
     const byte_pair pair = {a, b};
     const uint64_t lines = bytes / LINE;
-    return least(sb_visit_range((sb_range){0, lines}, compare_lines, &pair),
-                 compare_bytes(&pair, lines * LINE, bytes));
+    if (lines < SB_LONG_RANGE)
+        return compare_bytes(&pair, 0, bytes);
+    return sb_least(sb_visit_range((sb_range){0, lines}, compare_lines, &pair),
+                    compare_bytes(&pair, lines * LINE, bytes));
+}
+
+uint64_t sb_first_other_element(const void *a, const void *b, unsigned bytes, sb_range range) {
+    if (!a || !b || bytes == 0)
+        return SB_NOWHERE;
+    const size_t start = range.begin * bytes;
+    const uint64_t offset = sb_first_difference((const char *)a + start, (const char *)b + start,
+                                                range.end * bytes - start);
+    return offset == SB_NOWHERE ? SB_NOWHERE : range.begin + offset / bytes;
+}
+
+uint64_t sb_first_other_byte(const void *data, size_t bytes, uint8_t byte) {
+    const uint8_t *first = data;
+    if (bytes == 0 || *first != byte)
+        return bytes ? 0 : SB_NOWHERE;
+    const uint64_t before = sb_first_difference(first, first + 1, bytes - 1);
+    return before == SB_NOWHERE ? SB_NOWHERE : before + 1;
 }

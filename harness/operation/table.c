@@ -1,108 +1,157 @@
+/* The input, a right answer and the output, side by side. Of a top-k it shows one row. */
 #include "harness/operation/operation.h"
 
-#include "datasets/key_text.h"
+#include "datasets/key_bits.h"
+#include "harness/operation/parallel.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_ROWS = 12 };
+enum { MOST_LINES = 12 };
 enum { INPUT, EXPECTED, ACTUAL, COLUMNS };
+
+static const char *const headings[COLUMNS] = {"input", "expected", "actual"};
 
 typedef struct table {
     const sb_oracle *oracle;
     bool stable;
+    bool selects;
     sb_items columns[COLUMNS];
-    bool has_actual;
+    sb_range spans[COLUMNS]; /* the positions that a column holds, from line 0 on */
+    int first_column, end_column;
     int widths[COLUMNS];
-    sb_range rows;
+    sb_range lines;
+    uint64_t flawed; /* the line of the verdict's position */
 } table;
 
-static int column_count(const table *t) {
-    return t->has_actual ? COLUMNS : ACTUAL;
+/* The input's row or segment that a line belongs to; empty in a gap. */
+static sb_range range_of(const table *t, uint64_t line) {
+    return t->selects ? t->spans[INPUT]
+                      : sb_range_around(t->oracle->segments, t->oracle->axes.n, line);
 }
 
-static const char *const headings[COLUMNS] = {"input", "expected", "actual"};
-
-/* Tells one segment from another; 0 in a gap. */
-static uint64_t segment_end(const table *t, uint64_t row) {
-    return sb_range_around(t->oracle->segments, t->oracle->axes.n, row).end;
-}
-
-static uint64_t key_in(const table *t, int column, uint64_t row) {
-    return sb_load_bits(t->columns[column].keys, sb_key_bytes(t->oracle->axes.key), row);
-}
-
-static uint64_t value_in(const table *t, int column, uint64_t row) {
-    const unsigned bytes = sb_value_bytes(t->oracle->axes.value);
-    return bytes ? sb_load_bits(t->columns[column].values, bytes, row) : 0;
-}
-
-static bool differs(const table *t, uint64_t row, bool values_count) {
-    return key_in(t, EXPECTED, row) != key_in(t, ACTUAL, row) ||
-           (values_count && value_in(t, EXPECTED, row) != value_in(t, ACTUAL, row));
-}
-
-/* A value shows as the position of the input that it came with: #3. */
-static sb_text cell(const table *t, int column, uint64_t row) {
+static bool differs(const table *t, uint64_t line, bool values_count) {
     const sb_case *axes = &t->oracle->axes;
-    if (column != INPUT && segment_end(t, row) == 0 && (column < ACTUAL || !differs(t, row, true)))
+    if (!t->selects && axes->buffers != SB_BUFFERS_KEEP && sb_length(range_of(t, line)) == 0)
+        return line == t->flawed; /* its gaps need not hold poison */
+    const sb_items a = t->columns[EXPECTED], b = t->columns[ACTUAL];
+    const sb_range at = {t->spans[ACTUAL].begin + line, t->spans[ACTUAL].begin + line + 1};
+    const bool has_key = !t->selects || line < sb_length(t->spans[INPUT]);
+    return at.end <= t->spans[ACTUAL].end &&
+           ((has_key &&
+             sb_first_other_element(a.keys, b.keys, sb_key_bytes(axes->key), at) != SB_NOWHERE) ||
+            ((values_count || !has_key) &&
+             sb_first_other_element(a.values, b.values, sb_value_bytes(axes->value), at) !=
+                 SB_NOWHERE));
+}
+
+/* A value shows as the position of the input that it came with, and an index as itself: #3. A value
+ * that came with none shows its bits. */
+static sb_text value_text(const table *t, int column, sb_range range, uint64_t at) {
+    const sb_oracle *oracle = t->oracle;
+    const sb_items items = t->columns[column];
+    if (!items.values)
+        return t->selects ? sb_format(" #%" PRIu64, at - range.begin) : (sb_text){""};
+    const uint64_t source = sb_source_of(oracle, range, items, at);
+    const int64_t index = sb_has_indices(oracle) ? sb_index_at(oracle, items, at) : (int64_t)source;
+    if ((uint64_t)index < oracle->axes.n || (index == -1 && sb_has_indices(oracle)))
+        return sb_format(" #%" PRId64, index);
+    return sb_format(" #? (0x%" PRIx64 ")",
+                     sb_load_bits(items.values, sb_value_bytes(oracle->axes.value), at));
+}
+
+static sb_text cell(const table *t, int column, uint64_t line) {
+    const sb_oracle *oracle = t->oracle;
+    const sb_items items = t->columns[column];
+    const sb_range range = range_of(t, line);
+    const uint64_t at = t->spans[column].begin + line;
+    const bool in_gap = !t->selects && sb_length(range) == 0;
+    if (at >= t->spans[column].end)
+        return (sb_text){""};
+    if (in_gap && (column == EXPECTED || (column == ACTUAL && !differs(t, line, true))))
         return sb_format("(gap)");
-    const sb_text key = sb_key_text(axes->key, key_in(t, column, row));
-    const uint64_t source = sb_index_of_value(axes->value, value_in(t, column, row));
-    if (axes->value == SB_VALUE_NONE)
+    /* Indices that come alone show with the keys that they pick. */
+    const uint64_t source = items.keys ? at : sb_source_of(oracle, range, items, at);
+    const bool has_key =
+        items.keys ? !t->selects || line < sb_length(range) : sb_range_holds(range, source);
+    const void *keys = items.keys ? items.keys : oracle->input.keys;
+    const sb_key type = oracle->axes.key;
+    const sb_text key = has_key ? sb_key_text(type, sb_load_bits(keys, sb_key_bytes(type), source))
+                                : (sb_text){"-"};
+    if (in_gap && column == INPUT && sb_has_indices(oracle))
         return key;
-    return source < axes->n ? sb_format("%s #%" PRIu64, key.text, source)
-                            : sb_format("%s #?", key.text);
+    return sb_format("%s%s", key.text, value_text(t, column, range, at).text);
 }
 
 static void measure(table *t) {
-    for (int column = 0; column < column_count(t); column++) {
+    for (int column = t->first_column; column < t->end_column; column++) {
         t->widths[column] = (int)strlen(headings[column]);
-        for (uint64_t row = t->rows.begin; row < t->rows.end; row++) {
-            const int width = (int)strlen(cell(t, column, row).text);
+        for (uint64_t line = t->lines.begin; line < t->lines.end; line++) {
+            const int width = (int)strlen(cell(t, column, line).text);
             t->widths[column] = width > t->widths[column] ? width : t->widths[column];
         }
     }
 }
 
-static void print_row(FILE *stream, const table *t, int digits, uint64_t row, uint64_t position) {
-    if (row > t->rows.begin && segment_end(t, row) != segment_end(t, row - 1))
+static void print_line(FILE *stream, const table *t, int digits, uint64_t line) {
+    if (line > t->lines.begin && range_of(t, line).end != range_of(t, line - 1).end)
         fprintf(stream, "    %*s\n", digits, "--");
-    fprintf(stream, "    %*" PRIu64, digits, row);
-    for (int column = 0; column < column_count(t); column++)
-        fprintf(stream, "  %*s", t->widths[column], cell(t, column, row).text);
-    const bool marked = t->has_actual && differs(t, row, t->stable || row == position);
+    const int end = line < sb_length(t->spans[EXPECTED]) ? t->end_column : EXPECTED;
+    fprintf(stream, "    %*" PRIu64, digits, line);
+    for (int column = t->first_column; column < end; column++)
+        fprintf(stream, "  %*s", t->widths[column], cell(t, column, line).text);
+    const bool marked =
+        t->end_column == COLUMNS && (t->oracle->axes.op == SB_OP_TOPK_UNORDERED
+                                         ? line == t->flawed
+                                         : differs(t, line, t->stable || line == t->flawed));
     fputs(marked ? "  <\n" : "\n", stream);
 }
 
-static sb_range rows_around(uint64_t position, uint64_t n) {
-    if (n <= MOST_ROWS || position == SB_NOWHERE || position < MOST_ROWS / 2)
-        return (sb_range){0, n < MOST_ROWS ? n : MOST_ROWS};
-    const uint64_t end = position + MOST_ROWS / 2 < n ? position + MOST_ROWS / 2 : n;
-    return (sb_range){end - MOST_ROWS, end};
+static sb_range lines_around(uint64_t line, uint64_t count) {
+    if (count <= MOST_LINES || line == SB_NOWHERE || line < MOST_LINES / 2)
+        return (sb_range){0, sb_least(count, MOST_LINES)};
+    const uint64_t end = sb_least(line + MOST_LINES / 2, count);
+    return (sb_range){end - MOST_LINES, end};
+}
+
+/* Returns the line of `position`. A long input says little beside its top-k, and is left out. */
+static uint64_t choose_row(FILE *stream, table *t, uint64_t position) {
+    const sb_oracle *oracle = t->oracle;
+    const uint64_t k = oracle->axes.k, row = position == SB_NOWHERE ? 0 : position / k;
+    t->spans[INPUT] = sb_range_at(oracle->segments, oracle->axes.n, row);
+    t->spans[EXPECTED] = t->spans[ACTUAL] = (sb_range){row * k, row * k + k};
+    t->first_column = sb_length(t->spans[INPUT]) > MOST_LINES ? EXPECTED : INPUT;
+    if (oracle->output_count > k)
+        fprintf(stream, "    row %" PRIu64 ", whose outputs start at %" PRIu64 ":\n", row, row * k);
+    return position == SB_NOWHERE ? position : position % k;
 }
 
 bool sb_print_table(FILE *stream, sb_oracle *oracle, sb_promise promise, sb_items output,
                     uint64_t position, sb_error *error) {
-    const uint64_t n = oracle->axes.n;
-    sb_items expected = {0};
-    if (n == 0 || !sb_oracle_answer(oracle, promise.float_order, &expected, error))
-        return n == 0;
+    const sb_range all = {0, oracle->output_count};
     table t = {.oracle = oracle,
                .stable = promise.stable,
-               .columns = {oracle->input, expected, output},
-               .has_actual = output.keys != NULL,
-               .rows = rows_around(position, n)};
-
+               .selects = sb_operation_of(oracle->axes.op)->selects,
+               .columns = {oracle->input, {0}, output},
+               .spans = {all, all, all},
+               .end_column = sb_has_items(output) ? COLUMNS : ACTUAL};
+    if (all.end == 0 || !sb_oracle_answer(oracle, promise.float_order, &t.columns[EXPECTED], error))
+        return all.end == 0;
+    t.flawed = t.selects ? choose_row(stream, &t, position) : position;
+    const uint64_t inputs = sb_length(t.spans[t.first_column]),
+                   outputs = sb_length(t.spans[ACTUAL]);
+    const uint64_t count = inputs > outputs ? inputs : outputs;
+    t.lines = lines_around(t.flawed, count);
     measure(&t);
-    const int digits = n < 100 ? 2 : snprintf(NULL, 0, "%" PRIu64, n);
+
+    const int digits = count < 100 ? 2 : snprintf(NULL, 0, "%" PRIu64, count);
     fprintf(stream, "    %*s", digits, "at");
-    for (int column = 0; column < column_count(&t); column++)
+    for (int column = t.first_column; column < t.end_column; column++)
         fprintf(stream, "  %*s", t.widths[column], headings[column]);
     fputc('\n', stream);
-    for (uint64_t row = t.rows.begin; row < t.rows.end; row++)
-        print_row(stream, &t, digits, row, position);
-    if (n > MOST_ROWS)
-        fprintf(stream, "    (%d of %" PRIu64 " rows)\n", MOST_ROWS, n);
+    for (uint64_t line = t.lines.begin; line < t.lines.end; line++)
+        print_line(stream, &t, digits, line);
+    if (count > MOST_LINES)
+        fprintf(stream, "    (%d of %" PRIu64 " rows)\n", MOST_LINES, count);
     return true;
 }

@@ -1,4 +1,4 @@
-/* What came of one sort on one input. Plain data, so a worker can send it to its supervisor. */
+/* What came of one sort on one input. Plain data, so a worker can send it to its parent. */
 #ifndef SB_HARNESS_OPERATION_VERDICT_H
 #define SB_HARNESS_OPERATION_VERDICT_H
 
@@ -9,9 +9,10 @@ typedef enum sb_flaw {
     SB_FLAW_STATUS,   /* it returned the wrong status */
     SB_FLAW_CRASH,    /* a signal, or a fault on the device */
     SB_FLAW_HANG,     /* a time-out, or a deadlock that the emulator saw */
+    SB_FLAW_RACE,     /* the emulator saw one */
     SB_FLAW_TRESPASS, /* it wrote to its input, or outside its buffers */
-    SB_FLAW_GAP,      /* it wrote between segments */
-    SB_FLAW_ELEMENTS, /* a key or value is lost, doubled, altered or in the wrong segment */
+    SB_FLAW_GAP,      /* it wrote between rows or segments, or past the device count */
+    SB_FLAW_ELEMENTS, /* a key or value is lost, doubled, altered or out of its place */
     SB_FLAW_UNSORTED,
     SB_FLAW_UNSTABLE,
     SB_FLAW_VARIES, /* two runs on one input differ */

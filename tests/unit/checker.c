@@ -31,7 +31,7 @@ static example examples[] = {
     {.n = 0},
     {3, {TWO, ONE, ONE}, {ONE, ONE, TWO}, true, {2, 1, 0}, .flaw = SB_FLAW_NONE},
     {3, {TWO, ONE, ONE}, {ONE, ONE, TWO}, true, {2, 1, 0}, .promise.stable = true,
-     SB_FLAW_UNSTABLE, "ties are out of input order: output 0 is input 2, and should be input 1"},
+     .flaw = SB_FLAW_UNSTABLE, "ties are out of input order: output 0 is input 2, and should be input 1"},
     {3, {TWO, ONE, ONE}, {ONE, ONE, TWO}, true, {1, 1, 0}, .flaw = SB_FLAW_ELEMENTS,
      "input 2, with the key 1, is lost, and input 1 appears twice"},
     {2, {TWO, ONE}, {ONE, TWO}, true, {0, 1}, .flaw = SB_FLAW_ELEMENTS,
@@ -45,7 +45,7 @@ static example examples[] = {
 
     /* Zeros that tie may change places, but not signs. */
     {2, {0, MINUS_ZERO}, {MINUS_ZERO, 0}, .promise = {SB_ZEROS_EQUAL}},
-    {2, {0, MINUS_ZERO}, {MINUS_ZERO, 0}, .promise = {SB_ZEROS_EQUAL, true}, SB_FLAW_UNSTABLE, "ties"},
+    {2, {0, MINUS_ZERO}, {MINUS_ZERO, 0}, .promise = {SB_ZEROS_EQUAL, .stable = true}, SB_FLAW_UNSTABLE, "ties"},
     {2, {0, MINUS_ZERO}, {0, 0}, .promise = {SB_ZEROS_EQUAL}, SB_FLAW_ELEMENTS, "the key -0"},
     {2, {0, MINUS_ZERO}, {0, MINUS_ZERO}, .flaw = SB_FLAW_UNSORTED, "outputs 0 and 1"},
 
@@ -60,7 +60,8 @@ static example examples[] = {
 
 static sb_verdict judge(sb_oracle *oracle, sb_promise promise, sb_items output) {
     sb_verdict verdict = {0};
-    assert_true(sb_check_sorted(oracle, promise, output, &verdict, &(sb_error){0}));
+    sb_judge_gaps(oracle, output, (sb_items){0}, "output", &verdict);
+    assert_true(verdict.flaw || sb_judge(oracle, promise, output, &verdict, &(sb_error){0}));
     return verdict;
 }
 
@@ -75,7 +76,7 @@ static void names_each_flaw(void **state) {
         for (int i = 0; i < MOST; i++)
             values[i] = (uint32_t)sb_value_of_index(e->sources[i]);
         assert_true(sb_oracle_load(&oracle, &axes, &(sb_keys){SB_F32, e->n, e->input}, &segments,
-                                   &(sb_error){0}));
+                                   SB_SCRAMBLED, &(sb_error){0}));
         const sb_verdict verdict = judge(&oracle, e->promise, (sb_items){e->output, values});
         assert_int_equal(verdict.flaw, e->flaw);
         if (e->detail && strncmp(verdict.detail, e->detail, strlen(e->detail)) != 0)
@@ -95,7 +96,7 @@ static void sees_one_bit_anywhere(void **state) {
     const sb_segments array = {0};
     assert_true(sb_generate_keys(sb_distribution_at(0), SB_U32, N, 1, &keys, &error));
     assert_true(sb_oracle_load(&oracle, &(sb_case){.key = SB_U32, .value = SB_VALUE_U32}, &keys,
-                               &array, &error));
+                               &array, SB_SCRAMBLED, &error));
     assert_true(sb_oracle_answer(&oracle, SB_TOTAL, &answer, &error));
     static uint32_t output[2][N];
     memcpy(output[0], answer.keys, sizeof output[0]);
@@ -128,9 +129,9 @@ static void describes_long_input_outside_the_contract(void **state) {
         input[i] = output[i] = i + 1 < N ? ONE + i : UINT32_MAX;
     sb_oracle oracle = {0};
     const sb_segments array = {0};
-    const sb_promise less = {SB_LESS, false};
+    const sb_promise less = {.float_order = SB_LESS};
     assert_true(sb_oracle_load(&oracle, &(sb_case){.key = SB_F32}, &(sb_keys){SB_F32, N, input},
-                               &array, &(sb_error){0}));
+                               &array, SB_SCRAMBLED, &(sb_error){0}));
     assert_int_equal(judge(&oracle, less, (sb_items){output, NULL}).flaw, SB_FLAW_NONE);
     output[5] = input[N - 1];
     assert_int_equal(judge(&oracle, less, (sb_items){output, NULL}).flaw, SB_FLAW_ELEMENTS);
@@ -145,11 +146,11 @@ static void holds_the_floor_to_a_copy(void **state) {
     sb_oracle oracle = {0};
     const sb_segments array = {0};
     assert_true(sb_oracle_load(&oracle, &(sb_case){.key = SB_U32}, &(sb_keys){SB_U32, 2, input},
-                               &array, &(sb_error){0}));
+                               &array, SB_SCRAMBLED, &(sb_error){0}));
     sb_verdict verdict = {0};
-    sb_check_copied(&oracle, (sb_items){input, NULL}, &verdict);
+    sb_judge_copy(&oracle, (sb_items){input, NULL}, &verdict);
     assert_int_equal(verdict.status, SB_CASE_OK);
-    sb_check_copied(&oracle, (sb_items){sorted, NULL}, &verdict);
+    sb_judge_copy(&oracle, (sb_items){sorted, NULL}, &verdict);
     assert_int_equal(verdict.status, SB_CASE_WRONG);
     sb_oracle_free(&oracle);
 }

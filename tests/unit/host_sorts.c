@@ -2,7 +2,8 @@
 #include "algos/sorts.h"
 #include "base/names.h"
 #include "base/random.h"
-#include "harness/execute/trial.h"
+#include "harness/case/axes.h"
+#include "harness/execute/executor.h"
 #include "tests/unit/refusals.h"
 
 extern const sb_algo sb_cpu_radix_on_HOST, sb_cpu_bitonic_on_HOST, sb_qsort_on_HOST;
@@ -31,38 +32,28 @@ static sb_case draw_case(uint64_t n, sb_random *random) {
     return axes;
 }
 
-static void expect_sorted(sb_trial *trial, const sb_algo *algo, const sb_case *axes) {
-    sb_verdict verdict = {0};
-    const sb_conditions misaligned = {.input_shift = 1, .output_shift = 3};
-    expect_success(sb_trial_run(trial, algo, &misaligned, &verdict, &error) &&
-                       sb_trial_judge(trial, &verdict, &error),
-                   &error);
-    if (verdict.status == SB_CASE_OK)
+static void expect_sorted(sb_executor *executor, const sb_algo *algo, const sb_case *axes) {
+    sb_result result;
+    const sb_task misaligned = {algo, .conditions = {.input_shift = 1, .output_shift = 3}};
+    expect_success(sb_execute(executor, &misaligned, &result, &error), &error);
+    if (result.verdict.status == SB_CASE_OK)
         return;
     sb_print_repeat(stderr, "sortbench", &(sb_entry){.algo = algo}, axes, &(sb_device_info){0});
-    fail_msg("\n%s", verdict.detail);
+    fail_msg("\n%s", result.verdict.detail);
 }
 
 static void try_cases(size_t sort_count, unsigned cases, uint64_t least, uint64_t most) {
-    const sb_device host = sb_host_device();
-    sb_trial *trial = sb_trial_create(&host, false, &error);
-    assert_non_null(trial);
+    sb_executor *executor = sb_executor_open(
+        &(sb_executor_setup){{.backend = SB_BACKEND_EMU}, .memory_share = 1}, &error);
+    assert_non_null(executor);
     sb_random random = {.seed = most};
     for (unsigned i = 0; i < cases; i++) {
         const sb_case axes = draw_case(least + sb_random_below(&random, most - least + 1), &random);
-        sb_keys keys = {0};
-        sb_segments segments = {0};
-        expect_success(
-            sb_generate_keys(axes.distribution, axes.key, axes.n, axes.seed, &keys, &error) &&
-                sb_generate_segments(axes.segments, axes.n, axes.seed, &segments, &error) &&
-                sb_trial_load(trial, &axes, &keys, &segments, &error),
-            &error);
+        sb_set_input(executor, &axes, NULL, NULL);
         for (size_t j = 0; j < sort_count; j++)
-            expect_sorted(trial, sorts[j], &axes);
-        sb_free_segments(&segments);
-        sb_free_keys(&keys);
+            expect_sorted(executor, sorts[j], &axes);
     }
-    sb_trial_destroy(trial);
+    sb_executor_close(executor);
 }
 
 TEST(short_inputs) {

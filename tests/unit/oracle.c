@@ -112,7 +112,7 @@ static void try_cases(int count, uint64_t shortest, uint64_t longest) {
         assert_true(
             sb_generate_keys(axes.distribution, axes.key, axes.n, axes.seed, &keys, &error));
         assert_true(sb_generate_segments(axes.segments, axes.n, axes.seed, &segments, &error));
-        assert_true(sb_oracle_load(&oracle, &axes, &keys, &segments, &error));
+        assert_true(sb_oracle_load(&oracle, &axes, &keys, &segments, SB_SCRAMBLED, &error));
         for (int order = 0; order < (sb_key_is_float(axes.key) ? SB_FLOAT_ORDER_COUNT : 1);
              order++) {
             oracle.axes.float_order = (sb_float_order)order;

@@ -1,1 +1,0 @@
-#include "datasets/key_bits.h"

@@ -1,1 +1,0 @@
-#include "harness/catalog/catalog.h"
