@@ -24,8 +24,7 @@ typedef struct sb_choices {
     sb_sizes rows;                    /* --rows, in its place */
 } sb_choices;
 
-/* Adds a comma-separated list of values, ranges and `all` to the size or an axis of the workload.
- */
+/* Adds a comma-separated list of values, ranges and `all` to the size or to a workload's axis. */
 bool sb_choose(sb_choices *choices, sb_axis axis, const char *list, sb_error *error);
 void sb_free_choices(sb_choices *choices);
 

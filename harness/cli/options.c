@@ -57,9 +57,8 @@ static const struct {
     {SB_TAKES_LISTS,
      {0, 0, 0, 0,
       "Problems (each takes a comma-separated list; those of names also take all; a size, a length "
-      "or a K "
-      "may be a range: A..B:pow2, A..B:+STEP, or A..B for both ends and each 2^k-1, 2^k, 2^k+1 and "
-      "3*2^k between):",
+      "or a K may be a range: A..B:pow2, A..B:+STEP, or A..B for both ends and each 2^k-1, 2^k, "
+      "2^k+1 and 3*2^k between):",
       AXES_GROUP}},
     {SB_TAKES_FILTER,
      {0, 0, 0, 0,
@@ -88,12 +87,6 @@ bool sb_add_names(const char *what, const char *list, const char *const *names, 
     }
     free(copy);
     return ok;
-}
-
-void sb_parse_arguments(const struct argp *argp, int argc, char **argv, void *input) {
-    const error_t cause = argp_parse(argp, argc, argv, 0, NULL, input);
-    if (cause)
-        argp_failure(NULL, SB_EXIT_MACHINE, cause, "cannot read the options");
 }
 
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error) {
@@ -247,7 +240,10 @@ void sb_parse_command(const sb_usage *usage, int argc, char **argv, void *own_in
     };
     options->setup.plugins = options->plugins;
     options->setup.seed = SB_DEFAULT_SEED;
-    sb_parse_arguments(&all, argc, argv, &(parsing){usage, own_input, options});
+    const error_t cause =
+        argp_parse(&all, argc, argv, 0, NULL, &(parsing){usage, own_input, options});
+    if (cause)
+        argp_failure(NULL, SB_EXIT_MACHINE, cause, "cannot read the options");
 }
 
 bool sb_check_named_outputs(const sb_options *options, const char *first, const char *second,

@@ -9,10 +9,9 @@
 #include <argp.h>
 
 enum {
-    SB_TAKES_AXES = 1 << 0,  /* one value each, into `axes` */
-    SB_TAKES_LISTS = 1 << 1, /* the axes with lists, likewise */
-    SB_TAKES_FILTER =
-        1 << 2, /* the axes, --algo, --exclude, --backend and --warp-size, into `filter` */
+    SB_TAKES_AXES = 1 << 0,    /* one value each, into `axes` */
+    SB_TAKES_LISTS = 1 << 1,   /* the axes with lists, likewise */
+    SB_TAKES_FILTER = 1 << 2,  /* every axis and --exclude, into `filter` */
     SB_TAKES_ROWS = 1 << 3,    /* --rows, beside one of those three */
     SB_TAKES_RECORDS = 1 << 4, /* FILE..., into `paths` */
     SB_TAKES_SORTS = 1 << 5,   /* --algo, --exclude and --plugin */
@@ -64,9 +63,6 @@ void sb_name_file(const sb_key_source *source, sb_case *axes);
 /* Adds to a set of `names` those in a comma-separated list. `what` is as for sb_find_name(). */
 bool sb_add_names(const char *what, const char *list, const char *const *names, size_t count,
                   uint32_t *set, sb_error *error);
-
-/* Returns only if the arguments are sound. */
-void sb_parse_arguments(const struct argp *argp, int argc, char **argv, void *input);
 
 /* For a parser: prints `error` as bad usage and exits, unless `ok`. Returns 0. */
 error_t sb_accept_option(const struct argp_state *state, bool ok, const sb_error *error);

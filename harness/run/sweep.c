@@ -64,6 +64,7 @@ static sb_case_record record_of(const sweep *s, const sb_entry *sort, const sb_r
         .detail = ok ? NULL : detail_of(s, sort, &result->verdict),
         .own_float_order =
             held_to_own_order ? sb_float_order_name(sb_held_float_order(&axes, algo)) : NULL,
+        .calls = result->calls[0] ? sb_intern(result->calls) : NULL,
         .plugin_hash = sb_hash_text(sort->plugin_hash),
         .input_hash = s->input->workload->input_hash,
         .lacks_memory = result->lacks_memory,

@@ -69,6 +69,20 @@ expect_exit 0 sortbench --plugin ./unruly.so --algo 'qsort,un*' --exclude unruly
 expect_exit 0 sortbench --backend emu --algo qsort,warp-bitonic --key u8 --n 2^14 --timing none
 expect_text stdout "warp-bitonic ran no case"
 
+# A lack of memory is never laid on a sound sort. The sanitizers cannot run under such a cap.
+if (ulimit -v 4000000 && sortbench --version) &>/dev/null; then
+    for mebibytes in 16 24 32 48 64 96; do
+        code=0
+        (ulimit -v $((mebibytes << 10)) && OMP_NUM_THREADS=4 sortbench --backend emu --algo radix \
+            --key u32 --value none --dist uniform --n 1000 --out - &>log) || code=$?
+        [[ $code != 1 ]] || fail "under $mebibytes MiB: $(cat log)"
+    done
+    (
+        ulimit -v 4000000
+        expect_exit 1 sortbench "${sweep[@]}" --dist uniform --n 4
+    )
+fi
+
 # Ctrl-C during a hang keeps the cases before it, and tells of their failures.
 env --default-signal=INT "$program" "${sweep[@]}" --dist uniform --n 3,5 --out killed.jsonl 2>log &
 for _ in {1..200}; do
