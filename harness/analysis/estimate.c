@@ -26,8 +26,12 @@ sb_estimate sb_estimate_time(sb_repeats repeats) {
     if (runs == 0)
         return (sb_estimate){0};
     const double between = runs > 1 ? (squares - sum * sum / runs) / (runs - 1) : 0;
-    return (sb_estimate){first_ns * exp(sum / runs), sqrt(fmax(within / runs, between) / runs),
-                         sqrt(within / runs), jitter / runs, (size_t)runs};
+    return (sb_estimate){first_ns * exp(sum / runs),
+                         sqrt(fmax(within / runs, between) / runs),
+                         sqrt(within / runs),
+                         jitter / runs,
+                         (size_t)runs,
+                         sb_uses_host_clock(&repeats.records[0]->axes)};
 }
 
 enum { COARSEST_STEP_NS = 1024, SAMPLES_A_SET = 2048 };

@@ -10,6 +10,7 @@ typedef struct sb_estimate {
     double error_of_run; /* that of one run's median, by its samples alone */
     double jitter_ns;    /* the standard deviation of one sample */
     size_t runs;
+    bool on_host; /* by the host's clock */
 } sb_estimate;
 
 sb_estimate sb_estimate_time(sb_repeats repeats);

@@ -33,12 +33,12 @@ expect_doubt uneven slow
 expect_exit 0 sortbench gate uneven same
 
 # The lost record may be a failure, though other runs have its case.
-head -c -30 same >cut
-expect_doubt base cut
+head -c -30 same >short
+expect_doubt base short
 expect_text stdout 'NEW is cut off'
-expect_doubt cut same
-head -c -30 slow >cut
-expect_exit 3 sortbench gate base cut
+expect_doubt short same
+head -c -30 slow >short
+expect_exit 3 sortbench gate base short
 
 jq -c 'if .n then .samples_ns[] *= 2 else . end' same >belied
 expect_doubt base belied

@@ -67,6 +67,7 @@ expect_text odd.d/time-u32-50-d.svg 'not measured across'
 ! grep -l limit odd.d/*.svg || fail "an unmeasured edge is called a limit"
 
 # A figure that is cut short, whether gnuplot is stopped or only its writes fail.
+# shellcheck disable=SC2064
 report_small_files() { (trap "$1" XFSZ && ulimit -f 16 && sortbench report odd --out short.d); }
 for action in - ''; do
     expect_exit 5 report_small_files "$action"

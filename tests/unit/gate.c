@@ -105,6 +105,7 @@ static void a_slowdown_of_one_sort_is_caught(void **state) {
     expect_caught(&QUIET, 1.05, 95);
     expect_caught(&COARSE, 1.05, 75);
     expect_caught(&JITTERY, 1.05, 55);
+    expect_caught(&RESTLESS, 1.05, 25);
     expect_caught(&JITTERY, 1.1, 95);
     expect_caught(&RESTLESS, 1.1, 90);
 }

@@ -95,7 +95,7 @@ static sb_estimate add_time(sb_gate_finding *finding, sb_repeats repeats, side f
     noise->error_of_run = hypot(noise->error_of_run, time.error_of_run);
     noise->jitter_ns += time.jitter_ns / 2;
     noise->runs = noise->runs && noise->runs < time.runs ? noise->runs : time.runs;
-    noise->on_host |= sb_uses_host_clock(&repeats.records[0]->axes);
+    noise->on_host |= time.on_host;
     return time;
 }
 
