@@ -173,9 +173,7 @@ static const char *objection(sb_runner *r, const sb_call *c, uint64_t longest, s
 static bool is_refused(sb_runner *r, sb_call *c, uint64_t longest, sb_timing timing) {
     const sb_problem *p = &c->problem;
     sb_reason reason;
-    const char *refusal = sb_op_is_topk(p->op) && p->buffers != SB_BUFFERS_KEEP
-                              ? "cannot take these buffers, as a top-k always keeps its input"
-                              : sb_refusal(c->algo, p, longest, &reason);
+    const char *refusal = sb_refusal(c->algo, p, longest, &reason);
     refusal = refusal ? refusal : objection(r, c, longest, timing);
     if (refusal)
         sb_skip(&c->result.verdict, "%s", refusal);

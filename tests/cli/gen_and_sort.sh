@@ -42,6 +42,24 @@ expect_equal "$(row s.npy d8) / $(row i.npy d8)" "9 7 8 5 6 4 / 0 2 1 4 3 5"
 sortbench gen --n 5 --segments fixed:2 --output keys5.npy --offsets offsets.npy
 expect_equal "$(row offsets.npy d8)" "0 2 4 5"
 
+# A top-k has K to a row, and an argsort's indices count from the start of their segment.
+for choice in "" "--backend emu"; do
+    read -ra words <<<"$choice"
+    sortbench sort "${words[@]}" --op topk:20 --input keys.npy --output s.npy --indices i.npy
+    expect_equal "$(paste -d' ' <(column i.npy d8) <(column s.npy d4))" "$(head -20 expected)"
+done
+expect_text <(header i.npy) "'shape': (20,)"
+sortbench sort --op topk:3 --order asc --input six.txt --segments fixed:4 --output s.npy --indices i.npy
+expect_equal "$(row s.npy d8) / $(row i.npy d8)" "6 7 8 4 5 0 / 3 2 1 1 0 -1"
+expect_text <(header s.npy) "'shape': (2, 3)"
+for buffers in keep double in-place; do
+    sortbench sort --op argsort --buffers $buffers --input six.txt --segments file:offsets.txt --indices i.npy
+    expect_equal "$(row i.npy d8)" "-1 1 0 1 0 -1"
+done
+expect_exit 2 sortbench sort --op topk:0 --input six.txt --output s.npy
+expect_exit 2 sortbench sort --op topk:2 --buffers double --input six.txt --output s.npy
+expect_text stderr "always keeps its input"
+
 # The float orders, as docs/float-orders.md shows them.
 printf '%s\n' nan 0 1 -0 -nan inf >floats.txt
 for expected in "total: 4 3 1 2 5 0" "zeros-equal: 4 1 3 2 5 0" "nan-largest: 1 3 2 5 0 4"; do

@@ -76,3 +76,60 @@ raw=(--input bare --input-format raw --key u8)
 sortbench sort "${raw[@]}" --output bare.npy
 expect_exit 0 sortbench verify "${raw[@]}" --sorted bare-sorted
 expect_exit 0 sortbench verify "${raw[@]}" --sorted bare.npy
+
+# It says how many keys it judged, and a NaN excuses no missing key.
+seq 1000 >thousand.txt
+list two.txt 0 2
+expect_exit 0 sortbench verify --input thousand.txt --sorted thousand.txt --segments file:two.txt
+expect_text stdout "ok: 2 i64 keys are sorted"
+expect_text stdout "the other 998 of the 1000 keys lie in gaps, and were not judged"
+expect_exit 2 sortbench verify --input thousand.txt --sorted thousand.txt --segments counted:0
+list one.txt 1
+expect_exit 1 sortbench verify --input nans.txt --sorted one.txt --float-order less
+list other-nan.txt 1 nan
+expect_exit 1 sortbench verify --input nans.txt --sorted other-nan.txt --float-order nan-largest
+expect_exit 0 sortbench verify --input nans.txt --sorted other-nan.txt --float-order nan-largest --any-nan
+
+# An argsort and a top-k, from their keys, their indices or both.
+for options in "--op argsort --segments gaps:70" "--op topk:50" "--op topk-unordered:9 --segments pareto:8"; do
+    read -ra words <<<"$options"
+    sortbench sort --input keys.npy --output sorted.npy --indices order.npy "${words[@]}"
+    expect_exit 0 sortbench verify --input keys.npy --sorted sorted.npy --indices order.npy --stable "${words[@]}"
+    expect_exit 0 sortbench verify --input keys.npy --indices order.npy "${words[@]}"
+    [[ $options == *argsort* ]] || expect_exit 0 sortbench verify --input keys.npy --sorted sorted.npy --stable "${words[@]}"
+done
+expect_exit 2 sortbench verify --op argsort --input in.txt --sorted out.txt
+
+list scores.txt 5 9 7 7 1
+# top OP OPTION INDEX...: judges indices into those scores. The option may be empty.
+top() {
+    list picks.txt "${@:3}"
+    sortbench verify --input scores.txt --op "$1" --indices picks.txt ${2:+"$2"}
+}
+expect_exit 0 top topk:2 "" 1 3
+expect_text stdout "ok: these are the first 2 of 5 i64 keys (desc, with their indices)"
+expect_exit 1 top topk:2 --stable 1 3
+expect_text stdout "it left out index 2, whose key is 7"
+expect_exit 1 top topk:2 "" 2 1
+expect_text stdout "7 comes before 9"
+expect_exit 0 top topk-unordered:2 --stable 2 1
+expect_exit 1 top topk:3 "" 1 2 2
+expect_text stdout "output 2 repeats index 2"
+expect_exit 1 top topk:2 "" 4 0
+expect_equal "$(tail -1 stdout)" "  it is right under --order asc"
+expect_exit 0 top topk:6 "" 1 2 3 0 4 -1
+expect_exit 1 top topk:6 "" 1 2 3 0 4 4
+expect_text stdout "must be -1"
+expect_exit 1 top topk:3 "" 1 2
+expect_text stdout "there are 2 indices"
+expect_exit 0 sortbench verify --input scores.txt --op topk:3 --sorted <(printf '%s\n' 9 7 7)
+expect_exit 1 sortbench verify --input scores.txt --op topk:3 --sorted <(printf '%s\n' 9 9 7)
+expect_text stdout "output 1 holds an extra 9"
+expect_exit 1 sortbench verify --input scores.txt --op topk:3 --sorted <(printf '%s\n' 9 7 5)
+
+# A lack of memory is never the fault of the output.
+for kibibytes in 16384 24576 32768 65536; do
+    status=0
+    (ulimit -v $kibibytes && sortbench verify --input keys.npy --sorted keys.npy --segments fixed:1) &>capped || status=$?
+    [[ $status != 1 ]] || grep -q Sanitizer capped || fail "exit 1 under $kibibytes KiB: $(cat capped)"
+done

@@ -1,4 +1,5 @@
 /* Spoils right answers in known ways, and expects the checker to name each. */
+#include "base/random.h"
 #include "harness/operation/operation.h"
 
 #include <setjmp.h>
@@ -152,12 +153,116 @@ static void holds_the_floor_to_a_copy(void **state) {
     assert_int_equal(verdict.status, SB_CASE_OK);
     sb_judge_copy(&oracle, (sb_items){sorted, NULL}, &verdict);
     assert_int_equal(verdict.status, SB_CASE_WRONG);
+
+    const sb_case topk = {SB_OP_TOPK, .k = 3, .key = SB_U32, .value = SB_VALUE_U32};
+    assert_true(sb_oracle_load(&oracle, &topk, &(sb_keys){SB_U32, 2, input}, &array,
+                               SB_INDEX_IN_ROW, &(sb_error){0}));
+    verdict = (sb_verdict){0};
+    sb_judge_copy(&oracle, (sb_items){(uint32_t[]){2, 1, 0}, (uint32_t[]){0, 1, 2}}, &verdict);
+    assert_int_equal(verdict.status, SB_CASE_OK);
+    sb_judge_copy(&oracle, (sb_items){NULL, (uint32_t[]){0, 1, 1}}, &verdict);
+    assert_int_equal(verdict.position, 2);
+    sb_oracle_free(&oracle);
+}
+
+/* Whether `picks` are a right output of one array, straight from the definition. */
+static bool is_right(const sb_case *axes, const uint32_t *keys, const uint32_t *picks,
+                     bool stable) {
+    const uint64_t k = axes->op == SB_OP_ARGSORT ? axes->n : axes->k;
+    const uint64_t chosen = k < axes->n ? k : axes->n;
+    bool is_picked[MOST] = {0};
+    for (uint64_t i = 0; i < k; i++) {
+        if (i < chosen ? picks[i] >= axes->n || is_picked[picks[i]] : picks[i] != UINT32_MAX)
+            return false;
+        if (i < chosen)
+            is_picked[picks[i]] = true;
+    }
+    for (uint64_t i = 0; i < chosen; i++) {
+        for (uint32_t other = 0; other < axes->n; other++) {
+            const bool must_follow = !is_picked[other] || (axes->op != SB_OP_TOPK_UNORDERED &&
+                                                           i + 1 < chosen && other == picks[i + 1]);
+            if (must_follow && (keys[other] < keys[picks[i]] ||
+                                (stable && keys[other] == keys[picks[i]] && other < picks[i])))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Each output is the answer with a few indices swapped or replaced, among keys with many ties. */
+static void agrees_with_the_definition(void **state) {
+    (void)state;
+    sb_random random = {.seed = 1};
+    sb_oracle oracle = {0};
+    sb_error error;
+    unsigned verdicts[2] = {0};
+    for (int trial = 0; trial < 30000; trial++) {
+        const sb_case axes = {.op = (sb_op)(SB_OP_ARGSORT + trial % 3),
+                              .k = 1 + sb_random_below(&random, 5),
+                              .key = SB_U32,
+                              .value = SB_VALUE_U32,
+                              .n = 1 + sb_random_below(&random, MOST)};
+        uint32_t input[MOST], picks[MOST], keys[MOST];
+        for (int i = 0; i < MOST; i++)
+            input[i] = (uint32_t)sb_random_below(&random, 3);
+        sb_items answer;
+        const sb_segments array = {0};
+        assert_true(sb_oracle_load(&oracle, &axes, &(sb_keys){SB_U32, axes.n, input}, &array,
+                                   SB_INDEX_IN_ROW, &error) &&
+                    sb_oracle_answer(&oracle, SB_TOTAL, &answer, &error));
+        const uint64_t count = oracle.output_count;
+        memcpy(picks, answer.values, count * sizeof *picks);
+        for (uint64_t changes = sb_random_below(&random, 3); changes-- > 0;) {
+            uint32_t *a = picks + sb_random_below(&random, count), was = *a;
+            uint32_t *b = picks + sb_random_below(&random, count);
+            if (sb_random_below(&random, 2))
+                *a = *b, *b = was;
+            else
+                *a = (uint32_t)sb_random_below(&random, axes.n + 2) - 1;
+        }
+        for (uint64_t i = 0; i < count; i++)
+            keys[i] = picks[i] < axes.n ? input[picks[i]] : GAP + 1;
+        const sb_promise promise = {.stable = sb_random_below(&random, 2)};
+        const bool right = is_right(&axes, input, picks, promise.stable);
+        assert_int_equal(judge(&oracle, promise, (sb_items){keys, picks}).flaw == 0, right);
+        assert_int_equal(judge(&oracle, promise, (sb_items){NULL, picks}).flaw == 0, right);
+        keys[0]++;
+        assert_int_equal(judge(&oracle, promise, (sb_items){keys, picks}).flaw, SB_FLAW_ELEMENTS);
+        verdicts[right]++;
+    }
+    assert_true(verdicts[false] > 5000 && verdicts[true] > 5000);
+    sb_oracle_free(&oracle);
+}
+
+static void any_nan_may_stand_only_for_a_nan(void **state) {
+    (void)state;
+    uint32_t input[] = {0x7fc00001, ONE, 0xffc00002}, indices[] = {1, 0, 2};
+    sb_oracle oracle = {0};
+    const sb_segments array = {0};
+    for (sb_op op = SB_OP_SORT; op <= SB_OP_TOPK_UNORDERED; op++) {
+        const sb_case axes = {op, .k = 3, .key = SB_F32,
+                              .value = op ? SB_VALUE_U32 : SB_VALUE_NONE};
+        assert_true(sb_oracle_load(&oracle, &axes, &(sb_keys){SB_F32, 3, input}, &array,
+                                   SB_INDEX_IN_ROW, &(sb_error){0}));
+        const sb_promise exact = {.float_order = SB_NAN_LARGEST};
+        const sb_promise loose = {SB_NAN_LARGEST, .any_nan = true};
+        const uint32_t quiet = 0x7fc00000, infinity = 0x7f800000;
+        void *values = op ? indices : NULL;
+#define FLAW(promise, ...)                                                                         \
+    judge(&oracle, promise, (sb_items){(uint32_t[]){__VA_ARGS__}, values}).flaw
+        assert_int_equal(FLAW(exact, ONE, quiet, quiet), SB_FLAW_ELEMENTS);
+        assert_int_equal(FLAW(loose, ONE, quiet, quiet), SB_FLAW_NONE);
+        assert_int_equal(FLAW(loose, ONE, infinity, quiet), SB_FLAW_ELEMENTS);
+        assert_int_equal(FLAW(loose, quiet, quiet, quiet), SB_FLAW_ELEMENTS);
+    }
     sb_oracle_free(&oracle);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(names_each_flaw),
                                        cmocka_unit_test(sees_one_bit_anywhere),
+                                       cmocka_unit_test(agrees_with_the_definition),
+                                       cmocka_unit_test(any_nan_may_stand_only_for_a_nan),
                                        cmocka_unit_test(describes_long_input_outside_the_contract),
                                        cmocka_unit_test(holds_the_floor_to_a_copy)};
     return cmocka_run_group_tests(tests, NULL, NULL);

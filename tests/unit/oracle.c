@@ -1,8 +1,8 @@
 /* Holds the oracle against a slow sort that compares real numbers, as the definitions do. */
-#include "harness/operation/oracle.h"
 #include "base/names.h"
 #include "base/random.h"
 #include "datasets/key_bits.h"
+#include "harness/operation/operation.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -63,25 +63,56 @@ static uint64_t *slow_sort(sb_oracle *oracle) {
     return sources;
 }
 
+static void expect_item(const sb_oracle *oracle, sb_items answer, uint64_t at, sb_range range,
+                        uint64_t source) {
+    const unsigned key_bytes = sb_key_bytes(oracle->axes.key);
+    assert_int_equal(sb_load_bits(answer.keys, key_bytes, at),
+                     sb_load_bits(oracle->input.keys, key_bytes, source));
+    if (oracle->axes.value != SB_VALUE_NONE)
+        assert_int_equal(sb_source_of(oracle, range, answer, at), source);
+}
+
+/* The gaps are in order, and hold exactly the keys that have no source. */
+static void expect_gaps(const sb_oracle *oracle, sb_items answer, const uint64_t *sources) {
+    const sb_segments *gaps = &oracle->gaps;
+    for (uint64_t i = 0, gap = 0; i < oracle->axes.n; i++) {
+        gap += gap < gaps->count && (int64_t)i == gaps->end[gap];
+        assert_int_equal(gap < gaps->count && (int64_t)i >= gaps->begin[gap],
+                         sources[i] == UINT64_MAX);
+        if (sources[i] == UINT64_MAX && !sb_op_is_topk(oracle->axes.op))
+            assert_true(sb_is_poison(answer.keys, sb_key_bytes(oracle->axes.key), i));
+    }
+}
+
 static void expect_right_answer(sb_oracle *oracle) {
     const sb_case *axes = &oracle->axes;
-    const unsigned key_bytes = sb_key_bytes(axes->key), value_bytes = sb_value_bytes(axes->value);
+    const bool selects = sb_op_is_topk(axes->op);
     sb_items answer;
     assert_true(sb_oracle_answer(oracle, axes->float_order, &answer, &(sb_error){0}));
     uint64_t *sources = slow_sort(oracle);
-    for (uint64_t i = 0; i < axes->n; i++) {
-        if (sources[i] == UINT64_MAX) {
-            assert_int_equal(((const uint8_t *)answer.keys)[i * key_bytes], SB_POISON);
-            continue;
+    expect_gaps(oracle, answer, sources);
+    for (uint64_t row = 0; row < sb_range_count(oracle->segments, axes->n); row++) {
+        const sb_range range = sb_range_at(oracle->segments, axes->n, row);
+        const uint64_t first = selects ? row * axes->k : range.begin;
+        for (uint64_t i = 0; i < (selects ? axes->k : range.end - range.begin); i++) {
+            if (range.begin + i < range.end)
+                expect_item(oracle, answer, first + i, range, sources[range.begin + i]);
+            else
+                assert_int_equal(sb_index_at(oracle, answer, first + i), -1);
         }
-        assert_int_equal(sb_load_bits(answer.keys, key_bytes, i),
-                         sb_load_bits(oracle->input.keys, key_bytes, sources[i]));
-        if (value_bytes)
-            assert_int_equal(
-                sb_index_of_value(axes->value, sb_load_bits(answer.values, value_bytes, i)),
-                sources[i]);
     }
     test_free(sources);
+}
+
+/* Segments may come in any order. */
+static void reverse_segments(sb_segments *segments) {
+    if (segments->layout != SB_SEGMENTS || segments->end != segments->begin + segments->count)
+        return;
+    for (uint64_t i = 0, j = segments->count; i + 1 < j--; i++) {
+        const int64_t begin = segments->begin[i], end = segments->end[i];
+        segments->begin[i] = segments->begin[j], segments->end[i] = segments->end[j];
+        segments->begin[j] = begin, segments->end[j] = end;
+    }
 }
 
 static sb_case random_case(sb_random *random, uint64_t n) {
@@ -92,6 +123,13 @@ static sb_case random_case(sb_random *random, uint64_t n) {
     axes.distribution = sb_distribution_at(sb_random_below(random, sb_distribution_count()));
     axes.segments.form = (sb_segment_form)sb_random_below(random, SB_FORM_FILE);
     axes.segments.length = 1 + sb_random_below(random, n);
+    if (axes.segments.form == SB_FORM_ROWS && sb_random_below(random, 2))
+        axes.segments.pitch = axes.segments.length + 1 + sb_random_below(random, 9);
+    if (axes.segments.form == SB_FORM_NONE && sb_random_below(random, 2))
+        axes.segments = (sb_segment_spec){SB_FORM_COUNTED, .percent = sb_random_below(random, 101)};
+    if (axes.value != SB_VALUE_NONE)
+        axes.op = (sb_op)sb_random_below(random, SB_OP_COUNT);
+    axes.k = 1 + sb_random_below(random, sb_random_below(random, 2) ? 9 : axes.segments.length + 9);
     if (!sb_key_is_float(axes.key) && sb_random_below(random, 2)) {
         const uint32_t end = (uint32_t)sb_random_below(random, 8 * sb_key_bytes(axes.key) + 1);
         axes.bits = (sb_bits){true, (uint32_t)sb_random_below(random, end + 1), end};
@@ -112,7 +150,12 @@ static void try_cases(int count, uint64_t shortest, uint64_t longest) {
         assert_true(
             sb_generate_keys(axes.distribution, axes.key, axes.n, axes.seed, &keys, &error));
         assert_true(sb_generate_segments(axes.segments, axes.n, axes.seed, &segments, &error));
-        assert_true(sb_oracle_load(&oracle, &axes, &keys, &segments, SB_SCRAMBLED, &error));
+        if (i % 2)
+            reverse_segments(&segments);
+        const sb_numbering numbering = axes.op != SB_OP_SORT ? SB_INDEX_IN_ROW
+                                       : i % 3               ? SB_SCRAMBLED
+                                                             : SB_LIKE_PADDING;
+        assert_true(sb_oracle_load(&oracle, &axes, &keys, &segments, numbering, &error));
         for (int order = 0; order < (sb_key_is_float(axes.key) ? SB_FLOAT_ORDER_COUNT : 1);
              order++) {
             oracle.axes.float_order = (sb_float_order)order;
@@ -131,7 +174,7 @@ static void short_inputs(void **state) {
 
 static void inputs_for_several_threads(void **state) {
     (void)state;
-    try_cases(10, 70000, 150000);
+    try_cases(16, 70000, 150000);
 }
 
 int main(void) {
