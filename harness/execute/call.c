@@ -2,10 +2,10 @@
 
 #include "harness/device/profiler.h"
 #include "harness/execute/timer.h"
+#include "harness/operation/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum { MOST_DELEGATES = 16 };
 
@@ -176,19 +176,25 @@ static bool run(sb_call *c, sb_sources sources, unsigned number, bool *has_outpu
     return true;
 }
 
-static bool judge(sb_call *c, bool roughly, sb_error *error) {
+/* Sets the call's output, unless it convicts a sort that does not say where that is. */
+static bool fetch(sb_call *c, sb_error *error) {
     sb_verdict *verdict = &c->result.verdict;
     /* The step stays open, since a sort that has spoiled the heap may bring the worker down late.
      * It loses its limit, unless another stream's sort may still be running. */
     sb_begin_step(c->worker, c->index, sb_call_is_excused(c),
                   c->task->conditions.streams > 1 ? c->task->seconds : 0);
+    c->output = (sb_items){0};
     if (!sb_workspace_inspect(c->workspace, verdict, error))
         return false;
-    if (c->problem.buffers == SB_BUFFERS_DOUBLE && c->result_in_input > 1) {
+    if (c->problem.buffers == SB_BUFFERS_DOUBLE && c->result_in_input > 1)
         sb_convict(verdict, SB_FLAW_STATUS, SB_NOWHERE, "it did not set *result_in_input");
-        return true;
-    }
-    c->output = sb_workspace_output(c->workspace, &c->problem);
+    else
+        c->output = sb_workspace_output(c->workspace, &c->problem);
+    return true;
+}
+
+static bool judge(sb_call *c, bool roughly, sb_error *error) {
+    sb_verdict *verdict = &c->result.verdict;
     if (sb_call_is_ok(c) && c->algo->role == SB_FLOOR) {
         sb_judge_copy(c->oracle, c->output, verdict);
         return true;
@@ -200,21 +206,53 @@ static bool judge(sb_call *c, bool roughly, sb_error *error) {
                c->oracle, sb_promise_of(&c->oracle->axes, c->algo), c->output, verdict, error);
 }
 
-bool sb_judge_call(sb_call *c, sb_error *error) {
-    return judge(c, false, error);
-}
-
-static bool run_and_judge(sb_call *c, unsigned number, bool roughly, sb_error *error) {
+static bool run_and_judge(sb_call *c, unsigned number, sb_error *error) {
     bool has_output = false;
     const bool ok = run(c, sb_sources_of(c->oracle), number, &has_output, error) &&
-                    (!has_output || judge(c, roughly, error));
+                    (!has_output || (fetch(c, error) && judge(c, false, error)));
     if (sb_call_is_excused(c) && (has_output || c->result.verdict.flaw != SB_FLAW_NONE))
         sb_excuse(&c->result.verdict);
     return ok;
 }
 
-bool sb_call_roughly(sb_call *c, sb_error *error) {
-    return run_and_judge(c, 0, true, error);
+static size_t bytes_of(const sb_call *c, const void *array, unsigned width) {
+    return array ? c->oracle->output_count * width : 0;
+}
+
+static uint64_t fingerprint(const sb_call *c) {
+    const sb_items out = c->output;
+    return sb_hash(out.keys, bytes_of(c, out.keys, sb_key_bytes(c->problem.key))) +
+           3 * sb_hash(out.values, bytes_of(c, out.values, sb_value_bytes(c->problem.value)));
+}
+
+/* ---- After timing ---- */
+
+bool sb_judge_last_sample(sb_call *c, sb_error *error) {
+    if (!fetch(c, error))
+        return false;
+    c->last_sample = fingerprint(c);
+    return judge(c, false, error);
+}
+
+static bool is_unwritten(const sb_call *c) {
+    const sb_items out = c->output;
+    const size_t bytes = out.keys ? bytes_of(c, out.keys, sb_key_bytes(c->problem.key))
+                                  : bytes_of(c, out.values, sb_value_bytes(c->problem.value));
+    return sb_first_other_byte(out.keys ? out.keys : out.values, bytes, SB_POISON) == SB_NOWHERE;
+}
+
+/* The result is about the input that was timed, so a sort that works on this one and gets it wrong,
+ * or declines it, keeps its time. */
+bool sb_call_on_changed_key(sb_call *c, sb_error *error) {
+    const sb_result timed = c->result;
+    bool has_output = false;
+    if (!run(c, sb_sources_of(c->oracle), 0, &has_output, error) ||
+        (has_output && !fetch(c, error)))
+        return false;
+    if (c->result.verdict.status == SB_CASE_SKIPPED)
+        c->result = timed;
+    return !has_output || (fingerprint(c) != c->last_sample && !is_unwritten(c)) ||
+           judge(c, true, error);
 }
 
 /* ---- All the runs of a task ---- */
@@ -244,14 +282,6 @@ static bool run_on_other_input(sb_call *c, sb_error *error) {
     return ok;
 }
 
-static uint64_t fingerprint(const sb_call *c) {
-    const sb_items out = c->output;
-    const uint64_t count = c->oracle->output_count;
-    const uint64_t of_keys =
-        XXH3_64bits(out.keys, out.keys ? count * sb_key_bytes(c->problem.key) : 0);
-    return XXH3_64bits_withSeed(out.values, count * sb_value_bytes(c->problem.value), of_keys);
-}
-
 bool sb_repeat_call(sb_call *c, sb_error *error) {
     const sb_conditions *conditions = &c->task->conditions;
     sb_result *result = &c->result;
@@ -260,7 +290,7 @@ bool sb_repeat_call(sb_call *c, sb_error *error) {
     bool ok = !conditions->graph || run_on_other_input(c, error);
     uint64_t first = 0;
     for (unsigned run = 0; ok && run < conditions->runs && sb_call_is_ok(c); run++) {
-        ok = run_and_judge(c, run, false, error);
+        ok = run_and_judge(c, run, error);
         if (ok && compares && sb_call_is_ok(c) && sb_has_items(c->output)) {
             const uint64_t latest = fingerprint(c);
             first = run ? first : latest;

@@ -17,7 +17,8 @@ typedef struct sb_call {
     sb_workspace *workspace;
 
     sb_result result;
-    sb_items output; /* of the last run, on the host; null if that left none */
+    sb_items output;      /* of the last run, on the host; null if that left none */
+    uint64_t last_sample; /* a hash of its output */
     bool has_context;
     uint8_t result_in_input; /* the problem's bool, which starts as neither true nor false */
     void *graph;
@@ -41,14 +42,15 @@ void sb_tear_down_call(sb_call *call);
  */
 bool sb_repeat_call(sb_call *call, sb_error *error);
 
-/* Runs once, and judges with sb_judge_roughly(). */
-bool sb_call_roughly(sb_call *call, sb_error *error);
-
 /* For the timer, which does the running: gives the problem the workspace's buffers; judges what
  * the last run left there; and records why a run failed. */
 void sb_attach_call(sb_call *call);
-bool sb_judge_call(sb_call *call, sb_error *error);
+bool sb_judge_last_sample(sb_call *call, sb_error *error);
 void sb_fail_call(sb_call *call, const char *fault);
+
+/* After that, and with a key of the oracle's flipped: runs once more, and convicts a sort that
+ * gives the last sample's output again, or none. */
+bool sb_call_on_changed_key(sb_call *call, sb_error *error);
 
 /* Waits for the whole GPU, and convicts of a fault that only a new worker can get past. */
 bool sb_call_lost_device(sb_call *call);

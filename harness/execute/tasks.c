@@ -122,7 +122,7 @@ static void conclude_samples(void *context, size_t index) {
         if (subject->failure)
             sb_fail_call(c, subject->failure);
         else
-            b->ok = b->ok && sb_judge_call(c, b->error);
+            b->ok = b->ok && sb_judge_last_sample(c, b->error);
         explain(c, "it was right once, but failed while it was timed");
     }
     if (c->result.verdict.flaw == SB_FLAW_TRESPASS && b->count > 1)
@@ -167,8 +167,8 @@ static void try_another_key(batch *b) {
     for (sb_call *c = b->calls; b->ok && !b->culprit && c < b->calls + b->count; c++) {
         if (!sb_call_is_ok(c))
             continue;
-        b->ok = sb_call_roughly(c, b->error);
-        explain(c, "it was right while it was timed, but not with one key changed");
+        b->ok = sb_call_on_changed_key(c, b->error);
+        explain(c, "it was right while it was timed, but did not sort again with one key changed");
         survey_batch(b, c);
     }
     sb_oracle_flip_key(oracle, position);

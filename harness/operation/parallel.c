@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <string.h>
+#include <xxhash.h>
 
 unsigned sb_part_count(uint64_t length) {
     if (length < SB_LONG_RANGE || omp_in_parallel())
@@ -115,4 +116,15 @@ uint64_t sb_first_other_byte(const void *data, size_t bytes, uint8_t byte) {
         return bytes ? 0 : SB_NOWHERE;
     const uint64_t before = sb_first_difference(first, first + 1, bytes - 1);
     return before == SB_NOWHERE ? SB_NOWHERE : before + 1;
+}
+
+uint64_t sb_hash(const void *data, size_t bytes) {
+    const size_t block = 1 << 20;
+    if (bytes <= block)
+        return XXH3_64bits(data, bytes);
+    uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (size_t at = 0; at < bytes; at += block)
+        sum += XXH3_64bits_withSeed((const char *)data + at, sb_least(block, bytes - at), at);
+    return sum;
 }

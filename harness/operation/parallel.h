@@ -42,4 +42,7 @@ uint64_t sb_first_difference(const void *a, const void *b, size_t bytes);
 uint64_t sb_first_other_element(const void *a, const void *b, unsigned bytes, sb_range range);
 uint64_t sb_first_other_byte(const void *data, size_t bytes, uint8_t byte);
 
+/* The same for any number of threads. */
+uint64_t sb_hash(const void *data, size_t bytes);
+
 #endif

@@ -29,6 +29,7 @@ typedef enum fault_kind {
     IDLES_EVERY_OTHER_RUN,
     REMEMBERS_OUTPUT,
     CHANGES_INPUT_LATER,
+    WRONG_ON_OTHER_KEYS,
     NEEDS_FRESH_INPUT,
     REFUSES_SET_UP,
     CRASHES_IN_TEAR_DOWN,
@@ -133,6 +134,10 @@ static void spoil(context *c, const sb_problem *p) {
         values_in[p->count - 1] = 0;
     if (c->fault == WRITES_LAST_INPUT_KEY)
         keys_in[p->count - 1] ^= 1;
+    if (c->fault == WRONG_ON_OTHER_KEYS && c->runs == 0)
+        c->kept[0][0] = keys_in[0];
+    if (c->fault == WRONG_ON_OTHER_KEYS && keys_in[0] != c->kept[0][0])
+        outputs[1][0] = 0;
     if (c->fault == TRUSTS_USED_SCRATCH)
         *(uint8_t *)p->scratch = 1;
     for (uint64_t i = 0; c->fault == DROPS_ALL_ONES && i < p->count; i++)
@@ -431,8 +436,12 @@ TEST(a_sort_that_skips_its_work_gets_no_time) {
     expect_when_timed(IDLES_LATER, PAIRS(8), "failed while it was timed");
     expect_when_timed(IDLES_EVERY_OTHER_RUN, PAIRS(8), "it was right");
     expect_when_timed(CHANGES_INPUT_LATER, PAIRS(8), "timed: it changed element 7");
-    expect_when_timed(REMEMBERS_OUTPUT, PAIRS(8), "not with one key changed");
+    expect_when_timed(REMEMBERS_OUTPUT, PAIRS(8), "did not sort again with one key changed");
     expect_when_timed(REMEMBERS_OUTPUT, PAIRS(900, .op = SB_OP_TOPK, .k = 2), "one key changed");
+}
+
+TEST(a_time_speaks_only_of_its_own_input) {
+    expect_when_timed(WRONG_ON_OTHER_KEYS, PAIRS(8), NULL);
 }
 
 TEST(every_sample_gets_the_input_back) {
@@ -453,6 +462,7 @@ int main(void) {
         cmocka_unit_test(a_sort_of_the_first_abi_gets_the_first_size),
         cmocka_unit_test(what_cannot_fit_is_skipped),
         cmocka_unit_test(a_sort_that_skips_its_work_gets_no_time),
+        cmocka_unit_test(a_time_speaks_only_of_its_own_input),
         cmocka_unit_test(every_sample_gets_the_input_back),
     };
     return cmocka_run_group_tests(tests, open_executor, close_executor);
