@@ -38,7 +38,7 @@ endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(floor ${CMAKE_CURRENT_SOURCE_DIR}/reference/copy.cu)
-  file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c)
+  file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c simt/cuda/*.c)
   add_library(sb_emulated STATIC ${emulator_sources})
   target_link_libraries(sb_emulated PUBLIC sb_headers PRIVATE sb_library)
   # Emulated kernels spend their time switching fibers, so unrolling them only slows the build.

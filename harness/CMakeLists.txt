@@ -42,3 +42,5 @@ target_link_libraries(sortbench-quick PRIVATE sb_harness sb_quick_references)
 target_link_options(sortbench-quick PRIVATE $<TARGET_PROPERTY:sortbench,LINK_OPTIONS>)
 set_target_properties(sortbench sortbench-quick PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(catalog/Compile.cmake)

@@ -25,9 +25,11 @@ enum {
 };
 
 /* The GPU is one for the whole process. Set it while no sort runs, and before asking a sort for its
- * scratch size. Returns null, or why the figures were refused. */
-const char *sb_emu_set_gpu(sb_emu_gpu gpu);
-sb_emu_gpu sb_emu_current_gpu(void);
+ * scratch size. A figure is within the limits above, or 0 for the default. */
+void sb_emu_set_gpu(sb_emu_gpu gpu);
+
+/* The options that give the present GPU, each after a space; empty for the default one. */
+const char *sb_emu_gpu_options(void);
 
 /* For one input and seed these repeat exactly, on any machine. */
 typedef struct sb_emu_counts {

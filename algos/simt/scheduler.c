@@ -16,9 +16,10 @@
 #include <string.h>
 #include <threads.h>
 
-enum { MAX_WARPS = SB_EMU_MAX_THREADS / 32, PREEMPT_ONE_IN = 16, CACHE_LINE = 64 };
+enum { MAX_WARPS = SB_EMU_MAX_THREADS / 32, CACHE_LINE = 64 };
+enum { PREEMPT_ONE_IN = 16, LEAVE_STICKY_BLOCK_ONE_IN = 16 };
 
-/* A live lane is running, ready, meeting the rest of its warp, or at the block's barrier. */
+/* A live lane is running, ready, meeting the rest of its warp, asleep, or at the barrier. */
 typedef struct warp {
     struct block *block;
     int index, first_thread;
@@ -34,7 +35,7 @@ typedef struct warp {
 
 typedef struct block {
     uint32_t index;
-    int live, at_barrier;
+    int slot, live, at_barrier;
     uint64_t ready_warps; /* but for the one that runs */
     void *shared;
     warp warps[MAX_WARPS];
@@ -61,21 +62,20 @@ static __thread struct {
     sb_emu_fiber *fiber; /* where its running lane is to be saved */
     uint64_t random;
     sb_emu_counts counts;
-    char fault[160];
+    char fault[400];
     bool aborted;
 } state __attribute__((tls_model("initial-exec")));
 
-const char *sb_emu_set_gpu(sb_emu_gpu wanted) {
-    if (wanted.sms < 1 || wanted.sms > SB_EMU_MAX_SMS)
-        return "the emulator can have 1 to 1,024 SMs";
-    if (wanted.shared_kib < SB_EMU_MIN_SHARED_KIB || wanted.shared_kib > SB_EMU_MAX_SHARED_KIB)
-        return "the emulator can give a block 16 to 1,024 KiB of shared memory";
-    gpu = wanted;
-    return NULL;
+void sb_emu_set_gpu(sb_emu_gpu wanted) {
+    gpu.sms = wanted.sms ? wanted.sms : SB_EMU_DEFAULT_SMS;
+    gpu.shared_kib = wanted.shared_kib ? wanted.shared_kib : SB_EMU_DEFAULT_SHARED_KIB;
 }
 
-sb_emu_gpu sb_emu_current_gpu(void) {
-    return gpu;
+const char *sb_emu_gpu_options(void) {
+    static char text[64];
+    const bool usual = gpu.sms == SB_EMU_DEFAULT_SMS && gpu.shared_kib == SB_EMU_DEFAULT_SHARED_KIB;
+    snprintf(text, sizeof text, " --sms %d --shared-kib %d", gpu.sms, gpu.shared_kib);
+    return usual ? "" : text;
 }
 
 int sb_emu_sms(void) {
@@ -100,7 +100,9 @@ const char *sb_emu_fault(void) {
     return state.fault[0] ? state.fault : NULL;
 }
 
-__attribute__((format(printf, 1, 2))) static bool fail(const char *format, ...) {
+bool sb_emu_fail(const char *format, ...) {
+    if (state.fault[0])
+        return false;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(state.fault, sizeof state.fault, format, arguments);
@@ -112,6 +114,10 @@ __attribute__((format(printf, 1, 2))) static bool fail(const char *format, ...) 
 static inline uint32_t random_below(uint32_t bound) {
     state.random = state.random * 6364136223846793005U + 1442695040888963407U;
     return (uint32_t)((state.random >> 32) * bound >> 32);
+}
+
+uint32_t sb_emu_random_below(uint32_t bound) {
+    return random_below(bound);
 }
 
 /* The first member above or below a random place. */
@@ -142,17 +148,20 @@ static void enter_warp(warp *next) {
     block *owner = next->block;
     owner->ready_warps &= ~(UINT64_C(1) << next->index);
     sb_emu_here.block = owner->index;
+    sb_emu_here.slot = owner->slot;
     sb_emu_here.shared = owner->shared;
     sb_emu_here.mailbox = &next->mailboxes[next->round];
     state.warp = next;
 }
 
 /* Leaves the running warp for any that is ready, itself included. Returns null if none is. */
-static warp *choose_warp(void) {
+static warp *choose_warp(bool sticky) {
     const warp *own = state.warp;
     if (own && own->ready)
         own->block->ready_warps |= UINT64_C(1) << own->index;
-    const uint32_t first = random_below(SB_EMU_RESIDENT_BLOCKS);
+    const uint32_t first = sticky && random_below(LEAVE_STICKY_BLOCK_ONE_IN)
+                               ? (uint32_t)sb_emu_here.slot
+                               : random_below(SB_EMU_RESIDENT_BLOCKS);
     for (uint32_t i = 0; i < SB_EMU_RESIDENT_BLOCKS; i++) {
         block *candidate = &state.machine->blocks[(first + i) % SB_EMU_RESIDENT_BLOCKS];
         if (candidate->ready_warps) {
@@ -163,8 +172,7 @@ static warp *choose_warp(void) {
     return NULL;
 }
 
-/* Thousands of threads have run since this warp did. Its lanes' cache misses may as well overlap.
- */
+/* Thousands of threads have run since this warp did, so let its lanes' cache misses overlap. */
 __attribute__((always_inline)) static inline warp *prefetch_stacks(warp *next) {
     if (!next || next->unstarted)
         return next;
@@ -187,7 +195,7 @@ static inline sb_emu_handover hand_over(sb_emu_fiber *from, warp *next) {
 
 /* Out of line, so that the usual path, to another lane of the same warp, saves no registers. */
 __attribute__((noinline)) static sb_emu_handover leave_warp(void) {
-    return hand_over(state.fiber, prefetch_stacks(choose_warp()));
+    return hand_over(state.fiber, prefetch_stacks(choose_warp(state.machine->grid.sticky)));
 }
 
 static void release_warp(warp *own) {
@@ -236,13 +244,31 @@ sb_emu_handover sb_emu_meet_warp(sb_emu_exchange kind, unsigned size) {
     return random_below(PREEMPT_ONE_IN) ? hand_over(state.fiber, own) : leave_warp();
 }
 
+sb_emu_handover sb_emu_sleep(void) {
+    return state.warp->ready ? hand_over(state.fiber, state.warp) : leave_warp();
+}
+
+void sb_emu_wake(uint64_t lanes, bool exchanged) {
+    warp *own = state.warp;
+    const uint8_t running = own->lanes[own->ready];
+    for (unsigned i = own->ready + 1; i < own->live; i++) {
+        const uint8_t lane = own->lanes[i];
+        if (lanes >> lane & 1) {
+            own->lanes[i] = own->lanes[own->ready + 1];
+            own->lanes[own->ready++] = lane;
+            own->lanes[own->ready] = running;
+        }
+    }
+    state.counts.warp_exchanges += exchanged;
+}
+
 sb_emu_handover sb_emu_yield(void) {
     state.warp->ready++;
-    return hand_over(state.fiber, choose_warp());
+    return hand_over(state.fiber, choose_warp(false));
 }
 
 sb_emu_handover sb_emu_abort(const char *why) {
-    fail("%s (block %" PRIu32 ", thread %d)", why, sb_emu_here.block, sb_emu_here.thread);
+    sb_emu_fail("%s (block %" PRIu32 ", thread %d)", why, sb_emu_here.block, sb_emu_here.thread);
     state.aborted = true;
     return hand_over(state.fiber, NULL);
 }
@@ -285,7 +311,7 @@ static warp *retire_thread(machine *emulator) {
         release_block(owner);
     if (owner->live == 0 && emulator->blocks_started < emulator->grid.blocks)
         start_next_block(emulator, owner);
-    return prefetch_stacks(choose_warp());
+    return prefetch_stacks(choose_warp(state.machine->grid.sticky));
 }
 
 static void fiber_main(void) {
@@ -327,6 +353,7 @@ static bool replace_machine(machine *replacement) {
 static bool provide_for(machine *emulator, const sb_emu_grid *grid, int slot_index) {
     /* Exactly the size asked for, so that AddressSanitizer sees an overrun. */
     block *slot = &emulator->blocks[slot_index];
+    slot->slot = slot_index;
     free(slot->shared);
     slot->shared = malloc(grid->shared_bytes ? grid->shared_bytes : 1);
     while (emulator->idle_count < (slot_index + 1) * grid->threads) {
@@ -361,18 +388,18 @@ static bool run_grid(machine *emulator, const sb_emu_grid *grid) {
     emulator->block_step = random_coprime(grid->blocks);
     for (int b = 0; b < SB_EMU_RESIDENT_BLOCKS && (uint32_t)b < grid->blocks; b++) {
         if (!provide_for(emulator, grid, b))
-            return fail("out of host memory");
+            return sb_emu_fail("out of host memory");
         start_next_block(emulator, &emulator->blocks[b]);
     }
     sb_emu_here = (sb_emu_place){.threads = grid->threads, .blocks = grid->blocks};
     state.warp = NULL;
     state.aborted = false;
-    sb_fiber_enter(&emulator->stacks, hand_over(&emulator->host, choose_warp()));
+    sb_fiber_enter(&emulator->stacks, hand_over(&emulator->host, choose_warp(false)));
     if (state.aborted)
         return false;
     for (int b = 0; b < SB_EMU_RESIDENT_BLOCKS; b++) {
         if (emulator->blocks[b].live)
-            return fail(
+            return sb_emu_fail(
                 "deadlock: lanes wait at a shuffle or vote for others that wait at a barrier");
     }
     return true;
@@ -380,12 +407,12 @@ static bool run_grid(machine *emulator, const sb_emu_grid *grid) {
 
 bool sb_emu_launch(const sb_emu_grid *grid) {
     if (grid->blocks == 0 || grid->threads < 1 || grid->threads > SB_EMU_MAX_THREADS)
-        return fail("a launch needs at least one block, of 1 to 1,024 threads");
+        return sb_emu_fail("a launch needs at least one block, of 1 to 1,024 threads");
     if (grid->shared_bytes > (size_t)sb_emu_shared_bytes())
-        return fail("a launch asked for %zu bytes of shared memory, and a block can have %d",
-                    grid->shared_bytes, sb_emu_shared_bytes());
+        return sb_emu_fail("a launch asked for %zu bytes of shared memory, and a block can have %d",
+                           grid->shared_bytes, sb_emu_shared_bytes());
     if (!state.machine && (!replace_machine(calloc(1, sizeof(machine))) || !state.machine))
-        return fail("out of host memory");
+        return sb_emu_fail("out of host memory");
     state.counts.launches++;
     if (run_grid(state.machine, grid))
         return true;

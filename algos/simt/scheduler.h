@@ -23,12 +23,19 @@ typedef struct sb_emu_grid {
     int threads;
     int warp_size;
     size_t shared_bytes;
+    bool sticky; /* a change of block is costly, so make few */
     void (*body)(void *closure);
     void *closure;
 } sb_emu_grid;
 
 /* Runs the body once for every thread. On false, sb_emu_fault() says why. */
 bool sb_emu_launch(const sb_emu_grid *grid);
+
+/* Gives sb_emu_fault() its text, unless it has one. Returns false. */
+__attribute__((format(printf, 1, 2))) bool sb_emu_fail(const char *format, ...);
+
+/* The next number of the seeded schedule. */
+uint32_t sb_emu_random_below(uint32_t bound);
 
 int sb_emu_sms(void);
 int sb_emu_shared_bytes(void);
@@ -42,6 +49,7 @@ typedef struct sb_emu_mailbox {
 typedef struct sb_emu_place {
     int thread, threads;
     uint32_t block, blocks;
+    int slot; /* which of the resident blocks */
     void *shared;
     sb_emu_mailbox *mailbox; /* for the warp's next exchange */
 } sb_emu_place;
@@ -74,8 +82,12 @@ typedef enum sb_emu_exchange {
  * any deeper would be followed by returns, and the processor would mispredict every one. */
 sb_emu_handover sb_emu_meet_block(void);
 sb_emu_handover sb_emu_meet_warp(sb_emu_exchange kind, unsigned size);
+sb_emu_handover sb_emu_sleep(void); /* until another lane of the warp wakes it */
 sb_emu_handover sb_emu_yield(void);
 sb_emu_handover sb_emu_abort(const char *why);
+
+/* Makes sleeping lanes of the running warp ready, and counts an exchange if they made one. */
+void sb_emu_wake(uint64_t lanes, bool exchanged);
 
 #ifdef __cplusplus
 }

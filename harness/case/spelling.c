@@ -1,6 +1,8 @@
 /* A case as text: its axes, their order, its labels, and the command that repeats it. */
 #include "harness/case/axes.h"
 
+#include "algos/simt/emulator.h"
+
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdarg.h>
@@ -208,12 +210,16 @@ void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, co
     fputs(program, stream);
     if (sort->plugin)
         print_option(stream, "plugin", sort->plugin);
+    for (const char *const *flag = sort->compiler_flags; flag && *flag; flag++) {
+        fputc(' ', stream);
+        sb_print_shell_word(stream, *flag);
+    }
     print_option(stream, "algo", sort->algo->name);
     for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++)
         print_axis(stream, axes, &spelled, axis);
     fprintf(stream, " --seed %" PRIu64, axes->seed);
     if (sb_target_is_emulator(sort->algo->target))
-        print_option(stream, "backend", "emu");
+        fprintf(stream, " --backend emu%s", sb_emu_gpu_options());
     if (sort->algo->target == SB_ON_EMU64)
         print_option(stream, "warp-size", "64");
     if (sb_target_is_gpu(sort->algo->target) && device->index != 0)

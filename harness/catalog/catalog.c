@@ -3,6 +3,7 @@
 #include "algos/reference/absent.h"
 #include "algos/sorts.h"
 #include "base/names.h"
+#include "harness/catalog/compile.h"
 #include "harness/catalog/plugins.h"
 
 #include <fnmatch.h>
@@ -47,6 +48,23 @@ static bool learn(sb_catalog *catalog, sb_entry sort, sb_error *error) {
     return true;
 }
 
+static bool learn_plugin(sb_catalog *catalog, const char *path, const sb_setup *setup,
+                         sb_error *error) {
+    const sb_compiled *compiled = NULL;
+    if (sb_is_cuda_source(path) && !(compiled = sb_compile_plugin(path, setup, error)))
+        return false;
+    const sb_plugin *plugin = sb_load_plugin(compiled ? compiled->path : path, path, error);
+    if (!plugin)
+        return false;
+    sb_entry sort = {.plugin = path,
+                     .plugin_hash = compiled ? compiled->hash : plugin->hash,
+                     .compiler_flags = compiled ? setup->compiler_flags : NULL};
+    for (sort.algo = plugin->sorts; sort.algo < plugin->sorts + plugin->count; sort.algo++)
+        if (!learn(catalog, sort, error))
+            return false;
+    return true;
+}
+
 static bool learn_all(sb_catalog *catalog, const sb_setup *setup, sb_error *error) {
     const sb_algo *const *const built_in[] = {sb_emulated_sorts, sb_library_sorts,
                                               sb_reference_sorts};
@@ -54,14 +72,9 @@ static bool learn_all(sb_catalog *catalog, const sb_setup *setup, sb_error *erro
         for (const sb_algo *const *algo = built_in[list]; *algo; algo++)
             if (!learn(catalog, (sb_entry){.algo = *algo}, error))
                 return false;
-    for (size_t i = 0; i < setup->plugin_count; i++) {
-        const sb_plugin *plugin = sb_load_plugin(setup->plugins[i], error);
-        if (!plugin)
+    for (size_t i = 0; i < setup->plugin_count; i++)
+        if (!learn_plugin(catalog, setup->plugins[i], setup, error))
             return false;
-        for (const sb_algo *algo = plugin->sorts; algo < plugin->sorts + plugin->count; algo++)
-            if (!learn(catalog, (sb_entry){algo, setup->plugins[i], plugin->hash, false}, error))
-                return false;
-    }
     catalog->entries = calloc(catalog->known_count + 1, sizeof *catalog->entries);
     return catalog->entries || SB_OUT_OF_MEMORY(error);
 }

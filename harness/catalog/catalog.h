@@ -10,6 +10,8 @@ typedef struct sb_setup {
     const char *exclude; /* likewise; null for none */
     const char *const *plugins;
     size_t plugin_count;
+    const char *const *compiler_flags; /* for plug-ins' source files; then a null */
+    size_t compiler_flag_count;
     sb_device_choice device;
     uint64_t seed;
     double timeout; /* seconds; 0 for none */
@@ -18,9 +20,10 @@ typedef struct sb_setup {
 
 typedef struct sb_entry {
     const sb_algo *algo;
-    const char *plugin;   /* the path that loaded it; null for a built-in sort */
-    uint64_t plugin_hash; /* of the plug-in's code */
-    bool named;           /* outright, rather than by a glob or `all` */
+    const char *plugin;                /* the path that loaded it; null for a built-in sort */
+    uint64_t plugin_hash;              /* of the plug-in's code */
+    const char *const *compiler_flags; /* null unless the plug-in is a source file */
+    bool named;                        /* outright, rather than by a glob or `all` */
 } sb_entry;
 
 enum { SB_NOTE_BYTES = 2048 };

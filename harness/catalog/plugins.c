@@ -134,10 +134,10 @@ static sb_plugin *read_sorts(const char *path, void *library, sb_error *error) {
     return plugin;
 }
 
-const sb_plugin *sb_load_plugin(const char *path, sb_error *error) {
+const sb_plugin *sb_load_plugin(const char *file, const char *path, sb_error *error) {
     static const sb_plugin *last_loaded;
     char resolved[PATH_MAX]; /* given a bare name, dlopen would search the system's folders */
-    const bool exists = realpath(path, resolved);
+    const bool exists = realpath(file, resolved);
     void *library = exists ? dlopen(resolved, RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!library) {
         sb_set_error(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path,

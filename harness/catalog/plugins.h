@@ -15,7 +15,8 @@ typedef struct sb_plugin {
     sb_algo sorts[]; /* copies, in which the fields after the plug-in's ABI version are zero */
 } sb_plugin;
 
-/* Loading one again, by any path, gives the same result. Null on failure. */
-const sb_plugin *sb_load_plugin(const char *path, sb_error *error);
+/* Messages call it by `path`, which may be the source of `file`. Loading one again gives the same
+ * result. Null on failure. */
+const sb_plugin *sb_load_plugin(const char *file, const char *path, sb_error *error);
 
 #endif

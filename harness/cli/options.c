@@ -14,14 +14,24 @@ enum {
     BACKEND,
     DEVICE,
     WARP_SIZE,
+    SMS,
+    SHARED_KIB,
     ROWS,
     SEED,
     TIMEOUT,
     UNGUARDED,
-    FIRST_AXIS
+    FIRST_AXIS,
+    INCLUDE_DIR = 'I',
+    DEFINE = 'D',
 };
 enum { SORTS_GROUP = 1, BACKEND_GROUP, AXES_GROUP, INPUT_GROUP };
 enum { LONGEST_TIMEOUT = 1000000 };
+
+// clang-format off
+#define PLUGIN_OPTION {"plugin", PLUGIN, "FILE", 0, "More sorts, from a .so or .cu file; may be repeated", 0}
+#define INCLUDE_OPTION {"include-dir", INCLUDE_DIR, "DIR", 0, "Where a .cu file's headers are", 0}
+#define DEFINE_OPTION {"define", DEFINE, "NAME[=VALUE]", 0, "A macro for .cu files", 0}
+// clang-format on
 
 /* Each is offered to a command that takes any member of its set. */
 static const struct {
@@ -34,7 +44,9 @@ static const struct {
     {SB_TAKES_UNGUARDED,
      {"unguarded", UNGUARDED, 0, 0, "Exact, unpoisoned buffers, for compute-sanitizer to watch",
       0}},
-    {SB_TAKES_PLUGINS, {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0}},
+    {SB_TAKES_PLUGINS, PLUGIN_OPTION},
+    {SB_TAKES_PLUGINS, INCLUDE_OPTION},
+    {SB_TAKES_PLUGINS, DEFINE_OPTION},
     {SB_TAKES_PLUGINS, {"device", DEVICE, "N", 0, "Which GPU, from 0", 0}},
 
     {SB_TAKES_SORTS, {0, 0, 0, 0, "Sorts:", SORTS_GROUP}},
@@ -42,7 +54,9 @@ static const struct {
      {"algo", ALGO, "NAMES", 0, "Names from `sortbench list algos`, globs such as 'cub-*', or all",
       0}},
     {SB_TAKES_SORTS, {"exclude", EXCLUDE, "NAMES", 0, "Leave these sorts out", 0}},
-    {SB_TAKES_SORTS, {"plugin", PLUGIN, "FILE.so", 0, "Load more sorts; may be repeated", 0}},
+    {SB_TAKES_SORTS, PLUGIN_OPTION},
+    {SB_TAKES_SORTS, INCLUDE_OPTION},
+    {SB_TAKES_SORTS, DEFINE_OPTION},
 
     {SB_TAKES_BACKEND, {0, 0, 0, 0, "Where they run:", BACKEND_GROUP}},
     {SB_TAKES_BACKEND,
@@ -52,6 +66,10 @@ static const struct {
     {SB_TAKES_BACKEND,
      {"warp-size", WARP_SIZE, "32|64", 0, "Lanes in the emulator's warps; implies --backend emu",
       0}},
+    {SB_TAKES_BACKEND, {"sms", SMS, "N", 0, "The emulator's SMs (default 1); likewise", 0}},
+    {SB_TAKES_BACKEND,
+     {"shared-kib", SHARED_KIB, "N", 0,
+      "The most shared memory of a block on the emulator (default 99); likewise", 0}},
 
     {SB_TAKES_AXES, {0, 0, 0, 0, "The problem:", AXES_GROUP}},
     {SB_TAKES_LISTS,
@@ -134,6 +152,24 @@ static bool parse_device(int key, const char *text, sb_device_choice *choice, sb
     return ok;
 }
 
+static bool parse_figure(const char *option, const char *text, int least, int most, int *figure,
+                         sb_error *error) {
+    uint64_t number = 0;
+    const bool ok = sb_parse_number(option, text, (uint64_t)least, (uint64_t)most, &number, error);
+    *figure = (int)number;
+    return ok;
+}
+
+static bool add_compiler_flag(sb_options *o, int letter, const char *text, sb_error *error) {
+    if (!*text)
+        return SB_FAIL(error, SB_EXIT_USAGE, "-%c needs a value", letter);
+    if (o->setup.compiler_flag_count == SB_MAX_COMPILER_FLAGS)
+        return SB_FAIL(error, SB_EXIT_USAGE, "-I and -D can be given at most %d times",
+                       SB_MAX_COMPILER_FLAGS);
+    o->compiler_flags[o->setup.compiler_flag_count++] = sb_intern_format("-%c%s", letter, text);
+    return true;
+}
+
 static bool parse_value(const parsing *p, int key, const char *text, sb_error *error) {
     sb_options *o = p->options;
     const bool filters = p->usage->takes & SB_TAKES_FILTER;
@@ -152,6 +188,14 @@ static bool parse_value(const parsing *p, int key, const char *text, sb_error *e
     case DEVICE:
     case WARP_SIZE:
         return parse_device(key, text, &o->setup.device, error);
+    case SMS:
+        return parse_figure("--sms", text, 1, SB_EMU_MAX_SMS, &o->emulated.sms, error);
+    case SHARED_KIB:
+        return parse_figure("--shared-kib", text, SB_EMU_MIN_SHARED_KIB, SB_EMU_MAX_SHARED_KIB,
+                            &o->emulated.shared_kib, error);
+    case INCLUDE_DIR:
+    case DEFINE:
+        return add_compiler_flag(o, key, text, error);
     case ROWS:
         return filters ? join(&o->filter.rows, text) : sb_parse_sizes(text, &o->axes.rows, error);
     case SEED:
@@ -175,10 +219,15 @@ static bool has_one_value_each(const sb_choices *axes) {
 
 static bool finish(sb_options *o, sb_error *error) {
     sb_device_choice *device = &o->setup.device;
-    if (device->warp_size && device->backend == SB_BACKEND_AUTO)
+    const char *for_emulator = device->warp_size        ? "--warp-size"
+                               : o->emulated.sms        ? "--sms"
+                               : o->emulated.shared_kib ? "--shared-kib"
+                                                        : NULL;
+    if (for_emulator && device->backend == SB_BACKEND_AUTO)
         device->backend = SB_BACKEND_EMU;
-    if (device->warp_size && device->backend != SB_BACKEND_EMU)
-        return SB_FAIL(error, SB_EXIT_USAGE, "--warp-size is for --backend emu only");
+    if (for_emulator && device->backend != SB_BACKEND_EMU)
+        return SB_FAIL(error, SB_EXIT_USAGE, "%s is for --backend emu only", for_emulator);
+    sb_emu_set_gpu(o->emulated);
     if (o->axes.rows.count > 0 && o->axes.sizes.count > 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "give either --rows or --n, not both");
     return true;
@@ -200,7 +249,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         p->options->path_count = (size_t)(state->argc - state->next);
     } else if (key == ARGP_KEY_NO_ARGS && p->usage->takes & SB_TAKES_RECORDS) {
         argp_error(state, "name a file of records");
-    } else if (key >= ALGO && key < FIRST_AXIS + SB_AXIS_COUNT) {
+    } else if ((key >= ALGO && key < FIRST_AXIS + SB_AXIS_COUNT) || key == INCLUDE_DIR ||
+               key == DEFINE) {
         ok = parse_value(p, key, text, &error);
         if (ok && p->usage->takes & SB_TAKES_AXES && !has_one_value_each(&p->options->axes))
             ok = SB_FAIL(&error, SB_EXIT_USAGE, "'%s': this command takes one value an option",
@@ -239,6 +289,7 @@ void sb_parse_command(const sb_usage *usage, int argc, char **argv, void *own_in
         .children = children,
     };
     options->setup.plugins = options->plugins;
+    options->setup.compiler_flags = options->compiler_flags;
     options->setup.seed = SB_DEFAULT_SEED;
     const error_t cause =
         argp_parse(&all, argc, argv, 0, NULL, &(parsing){usage, own_input, options});

@@ -3,6 +3,7 @@
 #ifndef SB_HARNESS_CLI_OPTIONS_H
 #define SB_HARNESS_CLI_OPTIONS_H
 
+#include "algos/simt/emulator.h"
 #include "harness/case/choices.h"
 #include "harness/records/filter.h"
 
@@ -35,7 +36,7 @@ typedef struct sb_usage {
     uint32_t without; /* the axes that it does not take, as a set of SB_BIT(axis) */
 } sb_usage;
 
-enum { SB_MAX_PLUGINS = 256 };
+enum { SB_MAX_PLUGINS = 256, SB_MAX_COMPILER_FLAGS = 2048 };
 
 /* Starts zeroed, but for the command's default timeout. Free it with sb_free_choices(&axes). */
 typedef struct sb_options {
@@ -46,6 +47,8 @@ typedef struct sb_options {
     char *const *paths;
     size_t path_count;
     const char *plugins[SB_MAX_PLUGINS]; /* behind setup.plugins */
+    const char *compiler_flags[SB_MAX_COMPILER_FLAGS + 1];
+    sb_emu_gpu emulated; /* zero where no option was given */
 } sb_options;
 
 /* Returns only if the arguments are sound. The command's parser gets `own_input`, and may read

@@ -37,7 +37,8 @@ static sb_run_record describe_run(const sb_plan *plan) {
     const bool on_gpu = sb_target_is_gpu(plan->device.target);
     const sb_device host = sb_host_device();
     return (sb_run_record){
-        .device = sb_intern(on_gpu ? plan->device.name : host.info.name),
+        .device = on_gpu ? sb_intern(plan->device.name)
+                         : sb_intern_format("%s%s", host.info.name, sb_emu_gpu_options()),
         .cpu = sb_intern(host.info.name),
         .driver = unless_empty(plan->device.driver),
         .toolkit = on_gpu ? sb_build.toolkit : NULL,

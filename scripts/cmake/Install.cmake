@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 set(packaging ${PROJECT_SOURCE_DIR}/scripts/packaging)
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/sortbench)
 
-install(TARGETS sortbench)
+set_target_properties(sortbench PROPERTIES EXPORT_NAME program)
+install(TARGETS sortbench EXPORT sortbench)
 install(TARGETS sb_shared sb_library EXPORT sortbench
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY algos/include/sortbench TYPE INCLUDE)
@@ -21,7 +22,7 @@ install(FILES ${PROJECT_BINARY_DIR}/sortbench.1 DESTINATION ${CMAKE_INSTALL_MAND
 install(EXPORT sortbench NAMESPACE sortbench:: FILE targets.cmake DESTINATION ${cmake_package})
 configure_file(${packaging}/sortbench-config.cmake.in sortbench-config.cmake @ONLY)
 write_basic_package_version_file(sortbench-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/sortbench-config.cmake
+install(FILES ${PROJECT_BINARY_DIR}/sortbench-config.cmake ${packaging}/SortbenchCheck.cmake
   ${PROJECT_BINARY_DIR}/sortbench-config-version.cmake DESTINATION ${cmake_package})
 
 # The paths in sortbench.pc are relative to itself, so an unpacked tarball works anywhere.

@@ -51,3 +51,26 @@ exports=$(nm -D --defined-only --without-symbol-versions "$libraries/libsortbenc
 expect_equal "$(awk '$2 != "A" { print $3 }' <<<"$exports" | xargs)" \
     "sb_last_error sb_scratch_bytes sb_sort sb_version"
 expect_equal "$(nm -C "$libraries/libsortbench.a" | grep -cE '(cub|thrust|rocprim)::')" 0
+
+# Plain CUDA is checked with no nvcc, from a project that has only the CMake function.
+mkdir -p mine/include
+cp "$root/examples/plugins/bitonic.cu" mine/include/
+sed '/the step is done/d' mine/include/bitonic.cu >mine/include/racy.cu
+echo '#include SORT' >mine/chosen.cu
+cat >mine/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.22)
+project(mine C)
+find_package(sortbench REQUIRED)
+enable_testing()
+add_library(folders INTERFACE)
+target_include_directories(folders INTERFACE . include)
+add_library(macros INTERFACE)
+target_compile_definitions(macros INTERFACE UNUSED SORT="racy.cu")
+sortbench_add_check(sound SOURCES include/bitonic.cu OPTIONS --backend emu --quick)
+sortbench_add_check(racy SOURCES chosen.cu LIBRARIES folders macros OPTIONS --backend emu --quick)
+END
+cmake -S mine -B mine/build -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+export XDG_CACHE_HOME=$work/cache CUDACXX=/nonexistent
+expect_exit 0 ctest --test-dir mine/build --no-tests=error -R sound
+expect_exit 8 ctest --test-dir mine/build --output-on-failure -R racy
+expect_text stdout "race on shared memory"

@@ -84,7 +84,8 @@ static void print_algo(const sb_algo *algo) {
 static bool list_algos(const sb_setup *setup, sb_error *error) {
     sb_device device;
     sb_catalog catalog = {0};
-    const bool ok = sb_device_open(&setup->device, &device, error) &&
+    const bool ok = sb_check_sorts(setup, error) &&
+                    sb_device_open(&setup->device, &device, error) &&
                     sb_list_sorts(&catalog, setup, device.info.target, error);
     for (size_t i = 0; ok && i < catalog.count; i++)
         print_algo(catalog.entries[i].algo);
