@@ -16,11 +16,12 @@ static bool runs_on(const sb_algo *algo, sb_target target) {
     return algo->target == target || algo->target == SB_ON_HOST;
 }
 
-static bool lists(const sb_entry *entries, size_t count, const sb_algo *algo) {
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].algo == algo)
-            return true;
-    return false;
+/* `count` if the sort is not among them. */
+static size_t index_of(const sb_entry *entries, size_t count, const sb_algo *algo) {
+    size_t index = 0;
+    while (index < count && entries[index].algo != algo)
+        index++;
+    return index;
 }
 
 static bool name_is_taken(const sb_catalog *catalog, const sb_algo *algo) {
@@ -35,7 +36,7 @@ static bool name_is_taken(const sb_catalog *catalog, const sb_algo *algo) {
 }
 
 static bool learn(sb_catalog *catalog, sb_entry sort, sb_error *error) {
-    if (lists(catalog->known, catalog->known_count, sort.algo))
+    if (index_of(catalog->known, catalog->known_count, sort.algo) < catalog->known_count)
         return true;
     if (sort.plugin && name_is_taken(catalog, sort.algo))
         return SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s': another sort is already named '%s'",
@@ -180,6 +181,13 @@ static void note_absence(sb_catalog *catalog, const char *item) {
         add_note(catalog, "'%s' is not in this program: %s", item, absent->reason);
 }
 
+static void add_entry(sb_catalog *catalog, const sb_entry *sort, const char *item) {
+    const size_t index = index_of(catalog->entries, catalog->count, sort->algo);
+    if (index == catalog->count)
+        catalog->entries[catalog->count++] = *sort;
+    catalog->entries[index].named |= strcmp(sort->algo->name, item) == 0;
+}
+
 typedef enum purpose { TO_RUN, TO_RUN_PLUGINS, TO_LIST } purpose;
 
 /* Returns whether the item matches any sort that runs here, even an excluded one. */
@@ -194,13 +202,10 @@ static bool pick(sb_catalog *catalog, const char *item, const char *exclude, pur
                 (why == TO_RUN_PLUGINS && !sort->plugin))
                 continue;
             found = true;
-            if (!matches(exclude, sort->algo->name) &&
-                !lists(catalog->entries, catalog->count, sort->algo))
-                catalog->entries[catalog->count++] = *sort;
+            if (!matches(exclude, sort->algo->name))
+                add_entry(catalog, sort, item);
         }
     }
-    for (size_t i = 0; i < catalog->count; i++)
-        catalog->entries[i].named |= strcmp(catalog->entries[i].algo->name, item) == 0;
     return found;
 }
 

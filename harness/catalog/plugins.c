@@ -33,6 +33,24 @@ static bool ends_in_time(const uint64_t *limits) {
     return false;
 }
 
+static const char *version_2_fault(const sb_algo *algo) {
+    if (algo->ops && !is_subset(algo->ops, SB_ALL_OPS))
+        return ".ops must be a set of operations, such as SB_BIT(SB_OP_ARGSORT)";
+    if (algo->ops && !(algo->ops & SB_BIT(SB_OP_SORT)) && algo->values == SB_BIT(SB_VALUE_NONE))
+        return ".values must hold the widths of the indices, such as SB_BIT(SB_VALUE_U32)";
+    if (algo->buffers && !is_subset(algo->buffers, SB_ALL_BUFFERS))
+        return ".buffers must be a set of forms, such as SB_BIT(SB_BUFFERS_IN_PLACE)";
+    if (algo->max_k && !(algo->ops & SB_TOPK_OPS))
+        return ".max_k needs a top-k in .ops, such as SB_BIT(SB_OP_TOPK)";
+    if ((unsigned)algo->key_output > SB_KEYS_NEVER)
+        return ".key_output is not an sb_key_output";
+    if (algo->alignment & (algo->alignment - 1) || algo->alignment > SB_SCRATCH_ALIGNMENT)
+        return ".alignment must be a power of two, up to 256";
+    if (algo->tear_down && !algo->set_up)
+        return ".tear_down needs a .set_up";
+    return NULL;
+}
+
 /* What is wrong with a descriptor, or null. */
 static const char *descriptor_fault(const sb_algo *algo) {
     if (!algo->name || !is_plain_name(algo->name))
@@ -55,21 +73,7 @@ static const char *descriptor_fault(const sb_algo *algo) {
         return ".float_orders must be a set of float orders, such as SB_BIT(SB_TOTAL)";
     if (algo->path_limits && !ends_in_time(algo->path_limits))
         return ".path_limits must end with 0, after at most 64 lengths";
-    if (algo->ops && !is_subset(algo->ops, SB_ALL_OPS))
-        return ".ops must be a set of operations, such as SB_BIT(SB_OP_ARGSORT)";
-    if (algo->ops && !(algo->ops & SB_BIT(SB_OP_SORT)) && algo->values == SB_BIT(SB_VALUE_NONE))
-        return ".values must hold the widths of the indices, such as SB_BIT(SB_VALUE_U32)";
-    if (algo->buffers && !is_subset(algo->buffers, SB_ALL_BUFFERS))
-        return ".buffers must be a set of forms, such as SB_BIT(SB_BUFFERS_IN_PLACE)";
-    if (algo->max_k && !(algo->ops & SB_TOPK_OPS))
-        return ".max_k needs a top-k in .ops, such as SB_BIT(SB_OP_TOPK)";
-    if ((unsigned)algo->key_output > SB_KEYS_NEVER)
-        return ".key_output is not an sb_key_output";
-    if (algo->alignment & (algo->alignment - 1) || algo->alignment > SB_SCRATCH_ALIGNMENT)
-        return ".alignment must be a power of two, up to 256";
-    if (algo->tear_down && !algo->set_up)
-        return ".tear_down needs a .set_up";
-    return NULL;
+    return version_2_fault(algo);
 }
 
 /* Reads no further than the end that `given` had in its ABI version. */

@@ -24,7 +24,8 @@ typedef struct item_list {
     size_t count;
 } item_list;
 
-uint64_t sb_recorded_rows(const sb_axes *axes) {
+/* 0 unless the segments are rows:L, rows:L:P or fixed:L. */
+static uint64_t recorded_rows(const sb_axes *axes) {
     if (strncmp(axes->segments, "rows:", 5) != 0 && strncmp(axes->segments, "fixed:", 6) != 0)
         return 0;
     const uint64_t pitch = strtoull(strrchr(axes->segments, ':') + 1, NULL, 10);
@@ -41,7 +42,7 @@ static const char *option_of(size_t list) {
 
 static const char *value_of(const sb_axes *axes, size_t list) {
     if (list == ROWS)
-        return sb_intern_format("%" PRIu64, sb_recorded_rows(axes));
+        return sb_intern_format("%" PRIu64, recorded_rows(axes));
     return sb_axis_value(axes, list == EXCLUDE ? SB_AXIS_ALGO : (sb_axis)list);
 }
 

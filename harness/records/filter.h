@@ -20,7 +20,4 @@ bool sb_filter_records(sb_records *sets, size_t count, const sb_filter *filter, 
 bool sb_load_records(sb_records *records, char *const *paths, size_t count, const sb_filter *filter,
                      sb_error *error);
 
-/* The rows of a case whose segments are rows:L, rows:L:P or fixed:L; otherwise 0. */
-uint64_t sb_recorded_rows(const sb_axes *axes);
-
 #endif
