@@ -30,7 +30,7 @@ _sortbench() {
     [[ $command != -* ]] || command=run
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     if [[ $word == -* ]]; then
-        choices=$("$program" "$command" --help | sed -nE 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p')
+        choices=$("$program" "$command" --help | sed -nE 's/^( {6}|  -., )(--[a-z-]+).*/\2/p')
     elif ((COMP_CWORD == 1)); then
         choices=$(_sortbench_commands "$program")
     else
