@@ -1,8 +1,6 @@
 /* A plug-in around a CUDA sort: each thread counts the keys that precede its own.
  *
- *     nvcc -O2 -arch=native -shared -Xcompiler -fPIC -Ialgos/include \
- *         examples/plugins/cuda_sort.cu -o libcuda_sort.so
- *     ./sortbench check --plugin libcuda_sort.so
+ *     ./sortbench check --plugin examples/plugins/cuda_sort.cu
  */
 #include <sortbench/plugin.h>
 

@@ -103,11 +103,11 @@ const char *sb_map_on_gpu(size_t *bytes, void **pointer) {
     return cause;
 }
 
-/* Unlike cudaFree(), unmapping does not wait for work that uses the memory. */
+/* Unlike cudaFree(), it does not wait for work that uses the memory: the caller has done that. */
 void sb_unmap_on_gpu(void *pointer, size_t bytes) {
     CUmemAllocationProp memory;
     size_t page = 0;
-    if (cudaDeviceSynchronize() == cudaSuccess && !describe_memory(&memory, &page) &&
+    if (!describe_memory(&memory, &page) &&
         driver.cuMemUnmap((uintptr_t)pointer, bytes) == CUDA_SUCCESS)
         driver.cuMemAddressFree((uintptr_t)pointer - page, bytes + 2 * page);
 }

@@ -180,8 +180,8 @@ static bool ends_with_minus_ones(const judged_row *r) {
     if (at != SB_NOWHERE)
         sb_convict(r->verdict, SB_FLAW_ELEMENTS, at,
                    "the index at output %" PRIu64 " must be -1, as its row has only %" PRIu64
-                   " keys, but it is 0x%" PRIx64,
-                   at, sb_length(r->input), (uint64_t)sb_index_at(j->oracle, j->output, at));
+                   " keys, but it is %" PRId64,
+                   at, sb_length(r->input), sb_index_at(j->oracle, j->output, at));
     return at == SB_NOWHERE;
 }
 
