@@ -12,12 +12,19 @@
 #if defined(SB_HAVE_CUDA)
 #include <cuda_runtime_api.h>
 #define TAKE_DEVICE_ERROR() cudaGetErrorString(cudaGetLastError())
+#define LOAD_KERNEL(function)                                                                      \
+    (cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, function) == cudaSuccess)
 #elif defined(SB_HAVE_HIP)
 #include <hip/hip_runtime_api.h>
 #define TAKE_DEVICE_ERROR() hipGetErrorString(hipGetLastError())
+#define LOAD_KERNEL(function)                                                                      \
+    (hipFuncGetAttributes(&(hipFuncAttributes){0}, function) == hipSuccess)
 #else
 #define TAKE_DEVICE_ERROR() "there is no device"
+#define LOAD_KERNEL(function) false
 #endif
+
+const sb_kernel *sb_kernels;
 
 static _Thread_local char last_error[512];
 
@@ -105,8 +112,9 @@ sb_status sb_sort(const char *algorithm, const sb_problem *problem) {
         return FAIL(SB_SHORT_SCRATCH, "%s needs %zu bytes of scratch, but has %zu", algo->name,
                     needed, own.scratch_bytes);
     sb_reason reason;
-    if (sb_buffer_misuse(&own, needed, &reason))
-        return FAIL(SB_INVALID, "%s", reason.text);
+    const char *fault = sb_buffer_misuse(&own, needed, &reason);
+    if (fault)
+        return FAIL(SB_INVALID, "%s", fault);
     if (sb_output_count(&own) == 0) {
         sb_report_result(&own, false);
         return SB_OK;
@@ -115,6 +123,16 @@ sb_status sb_sort(const char *algorithm, const sb_problem *problem) {
     if (status == SB_DEVICE_ERROR)
         return FAIL(status, "%s could not run: %s", algo->name, TAKE_DEVICE_ERROR());
     return status == SB_OK ? SB_OK : FAIL(status, "%s cannot take this problem", algo->name);
+}
+
+/* To describe a kernel, the runtime must load it. */
+sb_status sb_load_kernels(void) {
+    for (const sb_kernel *kernel = sb_kernels; kernel; kernel = kernel->next) {
+        if (!LOAD_KERNEL(kernel->function))
+            return FAIL(SB_DEVICE_ERROR, "the kernels could not be loaded: %s",
+                        TAKE_DEVICE_ERROR());
+    }
+    return SB_OK;
 }
 
 const char *sb_last_error(void) {

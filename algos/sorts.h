@@ -44,6 +44,14 @@ static inline void sb_report_result(const sb_problem *problem, bool in_input) {
 extern "C" {
 #endif
 
+/* The GPU kernels of the library's sorts, linked as the program starts. */
+typedef struct sb_kernel {
+    const void *function;
+    const struct sb_kernel *next;
+} sb_kernel;
+
+extern const sb_kernel *sb_kernels;
+
 /* Each list ends with a null pointer. */
 extern const sb_algo *const sb_library_sorts[];   /* ours, on the host and on the GPU */
 extern const sb_algo *const sb_emulated_sorts[];  /* our GPU sorts and the floor, emulated */

@@ -104,6 +104,7 @@ void choose_prefix(SortArgs<Key> args, Onesweep onesweep, float capacity, DigitS
         split = {split.prefix | 1U << pass, split.rest ^ 1U << pass};
         longest_bucket *= float(shared.commonest[pass]) / float(keys);
     } while (!fits());
+    split.choose_pause(onesweep.buffers);
     if (thread_index() == 0)
         *choice = split;
 }
@@ -164,6 +165,8 @@ struct Prefixes {
 
     SB_DEVICE LastBucket last_bucket(const Cells &cells, uint32_t cell) const {
         const uint32_t first = cell * cells.keys;
+        if (first >= count) /* which the host may not know */
+            return {count, count};
         const uint32_t last = lesser(first + cells.keys, count) - 1;
         const bool inherited = cell > 0 && (*this)[first - 1] == (*this)[last];
         const uint32_t end = end_of_bucket(last, 1) + 1;

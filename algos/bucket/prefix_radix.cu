@@ -23,12 +23,8 @@ struct Plan {
     Plan(const sb_problem &problem, Scratch &scratch)
         : Plan(problem, scratch, Cells(problem, current_gpu())) {}
 
-    SB_DEVICE Source between() const { return split->between(whole.buffers); }
-
-    /* Fewer than the host planned for, if the count is on the device. */
-    SB_DEVICE uint32_t live_cells() const {
-        return whole.array.device_count ? divide_up(uint32_t(whole.array.end()), cells.keys)
-                                        : cells.count;
+    SB_DEVICE Source between(Destination out) const {
+        return split->between(out, whole.buffers.spare);
     }
 
 private:
@@ -55,12 +51,11 @@ void find_boundaries(SortArgs<Key> args, Plan plan) {
     if (!plan.split->rest)
         return;
     const Cells &cells = plan.cells;
-    const Prefixes<Key> prefixes = {static_cast<const Key *>(plan.between().keys),
+    const Prefixes<Key> prefixes = {static_cast<const Key *>(plan.between(args.out).keys),
                                     uint32_t(plan.whole.array.end()), args.codec,
                                     plan.split->rest_bits(args.codec)};
     constexpr uint32_t warps = search_threads / warp_size;
-    const uint32_t live_cells = plan.live_cells();
-    for (uint32_t cell = block_index() * warps + unsigned(warp_index()); cell < live_cells;
+    for (uint32_t cell = block_index() * warps + unsigned(warp_index()); cell < cells.count;
          cell += block_count() * warps) {
         const LastBucket last = prefixes.last_bucket(cells, cell);
         if (lane_index() == 0)
@@ -78,13 +73,12 @@ void sort_buckets(SortArgs<Key> args, Plan plan) {
     follow_previous_launch();
     if (!plan.split->rest)
         return;
-    args.in = plan.between();
+    args.in = plan.between(args.out);
     const int rest_bits = plan.split->rest_bits(args.codec);
     constexpr uint32_t capacity = SharedTile<Key, Tag>::capacity;
-    const uint32_t live_cells = plan.live_cells();
-    const uint32_t stretch = divide_up(live_cells, block_count());
-    uint32_t cell = lesser(block_index() * stretch, live_cells);
-    const uint32_t end_cell = lesser(cell + stretch, live_cells);
+    const uint32_t stretch = divide_up(plan.cells.count, block_count());
+    uint32_t cell = lesser(block_index() * stretch, plan.cells.count);
+    const uint32_t end_cell = lesser(cell + stretch, plan.cells.count);
     Backoff backoff;
     for (uint32_t begin = cell ? plan.cells.last_buckets[cell - 1].end : 0; cell < end_cell;) {
         /* The last bucket goes with the others if they fit together, and otherwise on its own. */
@@ -110,16 +104,15 @@ sb_status sort(const sb_problem &problem, const Plan &plan) {
 
     SB_TRY(clear_words(plan.whole.counters, plan.long_buckets.histograms, problem.stream));
     SB_TRY(launch_histograms(problem, plan.whole));
-    SB_TRY(launch(choose_prefix<Key>,
-                  {problem.stream, 1, choice_threads, sizeof(ChoiceShared), chained}, args,
-                  plan.whole, float(cells.capacity), plan.split));
+    SB_TRY(launch<choose_prefix<Key>>(
+        {problem.stream, 1, choice_threads, sizeof(ChoiceShared), chained}, args, plan.whole,
+        float(cells.capacity), plan.split));
     SB_TRY(launch_passes(problem, plan.whole));
-    SB_TRY(launch(find_boundaries<Key>, {problem.stream, searchers, search_threads, 0, chained},
-                  args, plan));
-    SB_TRY(launch(sort_buckets<Tag, Key>,
-                  {problem.stream, sorters, SharedTile<Key, Tag>::threads,
-                   sizeof(BucketSort<Key, Tag>), chained},
-                  args, plan));
+    SB_TRY(launch<find_boundaries<Key>>({problem.stream, searchers, search_threads, 0, chained},
+                                        args, plan));
+    SB_TRY(launch<sort_buckets<Tag, Key>>({problem.stream, sorters, SharedTile<Key, Tag>::threads,
+                                           sizeof(BucketSort<Key, Tag>), chained},
+                                          args, plan));
     return launch_onesweep(problem, plan.long_buckets);
 }
 

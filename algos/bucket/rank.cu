@@ -90,10 +90,10 @@ sb_status run(const sb_problem *problem) {
     const auto groups = uint64_t(divide_up(count, group));
     return with_key_word(*problem, [&](auto key) {
         using Key = decltype(key);
-        return launch(rank_keys<Key>,
-                      {problem->stream, groups, lesser(round_up(count, group), max_threads),
-                       group * sizeof(uint32_t) + groups * sizeof(Group<Key>)},
-                      SortArgs<Key>(*problem), Rows(*problem));
+        return launch<rank_keys<Key>>({problem->stream, groups,
+                                       lesser(round_up(count, group), max_threads),
+                                       group * sizeof(uint32_t) + groups * sizeof(Group<Key>)},
+                                      SortArgs<Key>(*problem), Rows(*problem));
     });
 }
 

@@ -226,18 +226,17 @@ sb_status sort(const sb_problem &problem, const Plan<Key> &plan) {
         lesser(round_up(divide_up(samples, current_gpu().sms), max_warp_size / searchers),
                split_threads / searchers);
     const auto split_blocks = uint64_t(divide_up(samples, ranks_a_block));
-    SB_TRY(launch(sort_tiles<Tag, Key>, {problem.stream, uint64_t(plan.tiles), threads, shared},
-                  args, plan));
+    SB_TRY(launch<sort_tiles<Tag, Key>>({problem.stream, uint64_t(plan.tiles), threads, shared},
+                                        args, plan));
     if (plan.copy.keys)
         args.in = {plan.copy.keys, args.in.values ? plan.copy.values : nullptr};
-    SB_TRY(launch(rank_samples<Key>,
-                  {problem.stream, split_blocks, split_threads,
-                   samples_a_tile * most_tiles * sizeof(Key), chained},
-                  args, plan, ranks_a_block, is_value<Tag>));
+    SB_TRY(launch<rank_samples<Key>>({problem.stream, split_blocks, split_threads,
+                                      samples_a_tile * most_tiles * sizeof(Key), chained},
+                                     args, plan, ranks_a_block, is_value<Tag>));
     if (plan.spacing_log2() == 0)
         return SB_OK;
-    return launch(sort_buckets<Tag, Key>,
-                  {problem.stream, uint64_t(plan.buckets), threads, shared, chained}, args, plan);
+    return launch<sort_buckets<Tag, Key>>(
+        {problem.stream, uint64_t(plan.buckets), threads, shared, chained}, args, plan);
 }
 
 constexpr uint64_t max_length = uint64_t{most_tiles} * largest_tile;

@@ -216,10 +216,9 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
     const int per_group = segments_per_group(segments, sms);
     const uint64_t triage_blocks =
         divide_up(segments.count, uint64_t(per_group) * triage_threads / min_warp_size);
-    SB_TRY(launch(triage<Tag, Key>,
-                  {problem.stream, triage_blocks, triage_threads,
-                   queue_offset + triage_threads * sizeof(Range), chained},
-                  args, plan, per_group));
+    SB_TRY(launch<triage<Tag, Key>>({problem.stream, triage_blocks, triage_threads,
+                                     queue_offset + triage_threads * sizeof(Range), chained},
+                                    args, plan, per_group));
 
     constexpr int resident_threads = 2048;
     /* Only the last bin needs a block so large that its barriers would slow the others. */
@@ -228,10 +227,9 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
         const int threads = int(longest_short << (last + 1) >> medium_items_log2);
         const uint64_t blocks = lesser(most, uint64_t(sms * resident_threads / threads));
         return most == 0 ? SB_OK
-                         : launch(sort_bins<Tag, Key>,
-                                  {problem.stream, blocks, threads,
-                                   MediumTeam::shared_bytes(threads), chained},
-                                  args, plan, first, last);
+                         : launch<sort_bins<Tag, Key>>({problem.stream, blocks, threads,
+                                                        MediumTeam::shared_bytes(threads), chained},
+                                                       args, plan, first, last);
     };
     SB_TRY(launch_bins(0, bin_count - 2));
     return launch_bins(bin_count - 1, bin_count - 1);

@@ -112,7 +112,7 @@ sb_status sort(const sb_problem &problem) {
     const int threads = int(tiles.length / items_a_thread);
     Launch each_tile = {problem.stream, tiles.count(), threads, TileTeam::shared_bytes(threads)};
 
-    SB_TRY(launch(within_tiles<Value, Key>, each_tile, args, tiles, true));
+    SB_TRY(launch<within_tiles<Value, Key>>(each_tile, args, tiles, true));
     each_tile.chained = true;
     for (int level = tile_log2 + 1; level <= levels; level++) {
         /* The last pass may reach into the tiles' strides; to repeat those changes nothing. */
@@ -120,10 +120,10 @@ sb_status sort(const sb_problem &problem) {
             const uint64_t covered = round_up(count, uint64_t{1} << span_log2);
             const Launch pass = {problem.stream, covered / items_a_thread / pass_threads,
                                  pass_threads, 0, chained};
-            SB_TRY(launch(across_tiles<Value, Key>, pass, args, count, span_log2 - strides_a_pass,
-                          span_log2 == level));
+            SB_TRY(launch<across_tiles<Value, Key>>(pass, args, count, span_log2 - strides_a_pass,
+                                                    span_log2 == level));
         }
-        SB_TRY(launch(within_tiles<Value, Key>, each_tile, args, tiles, false));
+        SB_TRY(launch<within_tiles<Value, Key>>(each_tile, args, tiles, false));
     }
     return SB_OK;
 }

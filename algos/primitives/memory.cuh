@@ -119,6 +119,30 @@ struct Share {
             [&](int i) { return has(i) ? own + unsigned(i * Step) : ~Value{0}; });
     }
 
+    /* With many a thread, 64-bit stores here cost the whole kernel a quarter more registers, even
+     * when it sorts values. So each half is stored on its own. */
+    SB_DEVICE void store_indices(void *buffer, int bytes,
+                                 const Array<uint32_t, Count> &indices) const {
+        if constexpr (Step == 1) {
+            with_value_type(bytes, [&](auto index) {
+                store(buffer, sizeof index,
+                      generate<Count>([&](int i) { return decltype(index){indices[i]}; }));
+            });
+        } else {
+            const int words = bytes / int{sizeof(uint32_t)};
+            uint32_t *target =
+                in_global_memory(static_cast<uint32_t *>(buffer)) + (range.begin + first) * words;
+            repeat<Count>([&](int i) {
+                if (has(i)) {
+                    uint32_t *own = target + i * Step * words;
+                    own[0] = indices[i];
+                    if (words == 2)
+                        own[1] = 0;
+                }
+            });
+        }
+    }
+
     /* For each position, the element of `source` that its index names. */
     template <class Element>
     SB_DEVICE auto gather(const Element *source, const Array<uint32_t, Count> &indices) const {
@@ -172,10 +196,11 @@ SB_DEVICE void store_pair(const SortArgs<Key> &args, uint64_t index, Key key, ui
 /* The whole block copies a range of elements, of `bytes` each, that are no wider than a Word. */
 template <class Word, int Count>
 SB_DEVICE void copy_range(const void *from, void *to, int bytes, Range range) {
+    const int member = thread_index() % min_warp_size; /* a block may be half of a wide warp */
     SB_NO_UNROLL
-    for (int first = warp_index() * warp_size * Count; first < range.length;
+    for (int first = (thread_index() - member) * Count; first < range.length;
          first += block_size() * Count) {
-        const Share<Count, warp_size> share = {range, first + lane_index()};
+        const Share<Count, min_warp_size> share = {range, first + member};
         share.store(to, bytes, share.load(from, bytes, Word{0}));
     }
 }

@@ -54,13 +54,11 @@ SB_DEVICE void store_items(const SortArgs<Key> &args, const Team &team, Range ra
             });
         else if (args.out.keys)
             share.store_keys(args.out.keys, args.codec, team.transpose(keys_of(items)));
-        with_value_type(args.value_bytes, [&](auto value) {
-            if (args.in.values)
-                gather(value, args.in.values, args.out.values);
-            else
-                share.store(args.out.values, sizeof value,
-                            generate<Count>([&](int i) { return decltype(value){tags[i]}; }));
-        });
+        if (args.in.values)
+            with_value_type(args.value_bytes,
+                            [&](auto value) { gather(value, args.in.values, args.out.values); });
+        else if (args.value_bytes)
+            share.store_indices(args.out.values, args.value_bytes, tags);
     }
 }
 
@@ -96,10 +94,10 @@ sb_status launch_network(const sb_problem &problem, Key /*word*/, Tag /*word*/) 
     const int size_log2 = Sorter::size_log2_for(rows.length);
     const uint64_t all_threads = round_up(rows.count() << size_log2, min_warp_size);
     const int threads = greater(1 << size_log2, int(lesser(all_threads, shared_block_threads)));
-    return launch(sort_rows<Network, Tag, Count, MaxSize, Key>,
-                  {problem.stream, divide_up(all_threads, unsigned(threads)), threads,
-                   Sorter::shared_bytes(threads)},
-                  SortArgs<Key>(problem), rows, size_log2);
+    return launch<sort_rows<Network, Tag, Count, MaxSize, Key>>(
+        {problem.stream, divide_up(all_threads, unsigned(threads)), threads,
+         Sorter::shared_bytes(threads)},
+        SortArgs<Key>(problem), rows, size_log2);
 }
 
 template <class Network, int Count, int MaxSize>

@@ -57,8 +57,8 @@ struct Rows {
     }
 
     SB_DEVICE Extent extent(uint64_t row) const {
-        const uint64_t last_end = end(), begin = lesser(row * pitch, last_end);
-        return {begin, lesser(last_end - begin, length)};
+        const uint64_t begin = lesser(row * pitch, keys);
+        return {begin, lesser(keys - begin, device_count ? end() : length)};
     }
 
     SB_DEVICE Range range(uint64_t row) const { return extent(row).range(); }

@@ -130,9 +130,8 @@ static inline sb_status clear_words(void *begin, const void *end, void *stream,
                                     bool follows = false) {
     auto *words = static_cast<uint32_t *>(begin);
     const auto count = uint64_t(static_cast<const uint32_t *>(end) - words);
-    return launch(clear<uint32_t>,
-                  {stream, divide_up(count, clear_threads), clear_threads, 0, follows}, words,
-                  count);
+    return launch<clear<uint32_t>>(
+        {stream, divide_up(count, clear_threads), clear_threads, 0, follows}, words, count);
 }
 
 } // namespace sb::SB_TARGET

@@ -3,8 +3,8 @@
 #define SB_ALGOS_PRIMITIVES_SORT_ARGS_CUH
 
 #include "algos/primitives/key_codec.cuh"
+#include "algos/primitives/launch.cuh"
 #include "algos/primitives/ranges.cuh"
-#include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
 

@@ -56,8 +56,7 @@ sb_status launch_rows(const sb_problem &problem, Rows rows) {
     const int threads = greater(round_up(divide_up(int(rows.length), Count), max_warp_size), radix);
     return with_words(problem, [&](auto key, auto value) {
         const size_t exchange = size_t(threads) * Count * greater(sizeof key, sizeof value);
-        return launch(
-            sort_rows<decltype(value), Count, decltype(key)>,
+        return launch<sort_rows<decltype(value), Count, decltype(key)>>(
             {problem.stream, rows.count(), threads, greater(exchange, Ranker::bytes_for(threads))},
             SortArgs<decltype(key)>(problem), rows);
     });

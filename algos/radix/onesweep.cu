@@ -66,7 +66,7 @@ void count_digits(SortArgs<Key> args, Onesweep onesweep) {
     follow_previous_launch();
     int passes = onesweep.passes;
     if (onesweep.resumes() && onesweep.split->rest) {
-        args.in = onesweep.split->between(onesweep.buffers);
+        args.in = onesweep.split->between(args.out, onesweep.buffers.spare);
         passes = highest_member(onesweep.split->rest) + 1; /* a constant digit needs no counts */
     }
     const uint32_t tile_count = onesweep.tile_count();
@@ -98,7 +98,7 @@ sb_status launch_counting(const SortArgs<Key> &args, const Onesweep &onesweep, v
     const int threads = onesweep.listed ? radix : most_counting_threads;
     const uint32_t blocks = onesweep.blocks(counting_threads_per_sm / threads);
     const size_t shared = size_t(onesweep.histogram_words()) * sizeof(uint32_t);
-    return launch(count_digits<Key>, {stream, blocks, threads, shared, chained}, args, onesweep);
+    return launch<count_digits<Key>>({stream, blocks, threads, shared, chained}, args, onesweep);
 }
 
 constexpr int patience = 1 << 26; /* round trips to L2: most of a minute */
@@ -345,10 +345,10 @@ sb_status launch_passes(const sb_problem &problem, const Onesweep &onesweep) {
         using Shape = decltype(shape);
         using Key = decltype(key);
         using Value = decltype(value);
-        return launch(make_passes<Value, Shape, Key>,
-                      {problem.stream, blocks, Shape::threads,
-                       sizeof(PassShared<Key, Value, Shape>), chained},
-                      onesweep.buffers.args<Key>(problem), onesweep);
+        return launch<make_passes<Value, Shape, Key>>(
+            {problem.stream, blocks, Shape::threads, sizeof(PassShared<Key, Value, Shape>),
+             chained},
+            onesweep.buffers.args<Key>(problem), onesweep);
     });
 }
 

@@ -33,6 +33,7 @@ struct OnesweepCounters {
  * segments that share those on the rest. */
 struct DigitSplit {
     uint32_t prefix, rest;
+    uint32_t pauses_in_spare = 0;
 
     /* How many low bits of an encoded key lie below the prefix. */
     template <class Key>
@@ -40,15 +41,17 @@ struct DigitSplit {
         return Digit(codec, highest_member(rest)).shift + digit_bits;
     }
 
-    /* Whether the first stage leaves the keys in the spare. If it has the choice, it does so when
-     * all the other passes would bring them out again. */
-    SB_DEVICE bool pauses_in_spare(const Buffers &buffers) const {
-        return buffers.start == Buffers::apart ? count_ones(rest) % 2 == 1
-                                               : buffers.ends_in_spare(count_ones(prefix));
+    /* If the first stage has the choice, it ends where all the other passes would bring the keys
+     * to the output from. */
+    SB_DEVICE void choose_pause(const Buffers &buffers) {
+        pauses_in_spare = buffers.start == Buffers::apart
+                              ? count_ones(rest) % 2 == 1
+                              : buffers.ends_in_spare(count_ones(prefix));
     }
 
-    SB_DEVICE Source between(const Buffers &buffers) const {
-        return (pauses_in_spare(buffers) ? buffers.spare : buffers.out).as_source();
+    /* Where the first stage leaves the keys. */
+    SB_DEVICE Source between(Destination out, Destination spare) const {
+        return (pauses_in_spare ? spare : out).as_source();
     }
 };
 
@@ -143,7 +146,7 @@ struct Onesweep {
             const bool in_spare = buffers.ends_in_spare(count_ones(made));
             return {made, in_spare, in_spare};
         }
-        const bool paused_in_spare = split->pauses_in_spare(buffers);
+        const bool paused_in_spare = split->pauses_in_spare;
         if (!listed)
             return {split->prefix, paused_in_spare, paused_in_spare && !split->rest};
         const bool in_spare = paused_in_spare != (count_ones(varying_passes) % 2 == 1);

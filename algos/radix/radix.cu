@@ -143,17 +143,15 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
     const auto args = layout.buffers.args<Key>(problem);
     for (int pass = 0; pass < layout.passes; pass++) {
         const PassBuffers buffers(args, layout.buffers.spare, pass, layout.passes);
-        SB_TRY(launch(
-            count_digits<Key>,
+        SB_TRY(launch<count_digits<Key>>(
             {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
             args.codec, buffers, pass, counts));
-        SB_TRY(launch(scan_counts,
-                      {problem.stream, radix, most_stretches, sizeof(StretchScan), chained},
-                      counts));
-        SB_TRY(launch(scatter_tiles<Value, Shape, Key>,
-                      {problem.stream, tiles, Shape::threads,
-                       sizeof(ScatterShared<Key, Value, Shape>), chained},
-                      args.codec, buffers, pass, counts));
+        SB_TRY(launch<scan_counts>(
+            {problem.stream, radix, most_stretches, sizeof(StretchScan), chained}, counts));
+        SB_TRY(launch<scatter_tiles<Value, Shape, Key>>({problem.stream, tiles, Shape::threads,
+                                                         sizeof(ScatterShared<Key, Value, Shape>),
+                                                         chained},
+                                                        args.codec, buffers, pass, counts));
     }
     return SB_OK;
 }

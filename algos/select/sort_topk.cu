@@ -67,8 +67,9 @@ sb_status run(const sb_problem *problem) {
     const Order order = {argsort.values_out, int(sb_value_bytes(argsort.value))};
     return with_key_word(*problem, [&](auto key) {
         using Key = decltype(key);
-        return launch(take_first<Key>, {problem->stream, blocks, threads, 0, chained},
-                      SortArgs<Key>(*problem), Segments(*problem), order, problem->k);
+        return launch<take_first<Key>>({problem->stream, blocks, threads, 0, chained},
+                                       SortArgs<Key>(*problem), Segments(*problem), order,
+                                       problem->k);
     });
 }
 

@@ -73,9 +73,9 @@ constexpr bool chained = true;
 #endif
 
 /* Returns from the calling function unless `call` gives SB_OK. */
-#define SB_TRY(call)                                                                               \
+#define SB_TRY(...)                                                                                \
     do {                                                                                           \
-        if (const sb_status failure = (call); failure != SB_OK)                                    \
+        if (const sb_status failure = (__VA_ARGS__); failure != SB_OK)                             \
             return failure;                                                                        \
     } while (false)
 

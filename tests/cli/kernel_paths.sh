@@ -64,3 +64,30 @@ for bytes in 1 2 4 8; do
         'map(select(.type == "case") | .scratch_bytes <= 1.25 * .n * $bytes) | all' run.jsonl \
         >/dev/null || fail "too much scratch for $bytes-byte keys: $(field_by n scratch_bytes)"
 done
+
+# With double buffers or in place, a skipped pass leaves the keys in the wrong buffer: a copy follows.
+all_right 32 --algo onesweep --n 9001 --key u8,u32 --value u32 --op sort,argsort \
+    --buffers double,in-place --dist all-equal,low-bits:8,low-bits:7,uniform
+# The same for buckets and overfull buckets, after an odd and an even number of passes.
+all_right 12 --algo prefix-radix --n 16001 --key u64 --value none --bits 0:56,0:64 \
+    --buffers double --dist uniform,long-clusters,all-equal --segments none,counted:90
+all_right 2 --algo radix --n 9001 --key u8 --value u32 --buffers double,in-place --dist uniform
+
+# So that the tables fit beside double buffers, passes go in portions and segments in rounds.
+all_right 4 --algo auto --n 250007 --key u16 --value none --buffers keep,double --dist uniform \
+    --segments fixed:129,gaps:20000
+jq -es 'map(select(.type == "case")) | group_by(.segments)
+        | all(INDEX(.buffers // "keep") | .double.scratch_bytes < 75000)' \
+    run.jsonl >/dev/null || fail "large tables: $(field_by buffers scratch_bytes)"
+all_right 2 --algo segmented --n 250007 --key u8 --value none --buffers double --dist uniform \
+    --segments fixed:129,fixed:8193 --warp-size 64
+jq -es 'map(select(.type == "case")) | all(.launches > 6)' run.jsonl >/dev/null ||
+    fail "one round: $(field_by segments launches)"
+all_right 2 --algo onesweep --n 150001 --key u16 --value none --buffers double \
+    --dist uniform,low-bits:8
+jq -es 'map(select(.type == "case")) | all(.scratch_bytes < .n / 4)' run.jsonl >/dev/null ||
+    fail "one portion: $(field_by dist scratch_bytes)"
+
+# sb_load_kernels() knows only the kernels that are launched as launch<kernel>().
+expect_exit 1 grep -rnE '\blaunch\(' "$root/algos" --include='*.cu*' --exclude=launch.cuh \
+    --exclude-dir=simt --exclude-dir=reference

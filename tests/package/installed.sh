@@ -49,7 +49,7 @@ done
 
 exports=$(nm -D --defined-only --without-symbol-versions "$libraries/libsortbench.so")
 expect_equal "$(awk '$2 != "A" { print $3 }' <<<"$exports" | xargs)" \
-    "sb_last_error sb_scratch_bytes sb_sort sb_version"
+    "sb_last_error sb_load_kernels sb_scratch_bytes sb_sort sb_version"
 expect_equal "$(nm -C "$libraries/libsortbench.a" | grep -cE '(cub|thrust|rocprim)::')" 0
 
 # Plain CUDA is checked with no nvcc, from a project that has only the CMake function.

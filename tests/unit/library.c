@@ -103,6 +103,120 @@ static void refuses_bad_buffers(void **state) {
     ASSERT_REFUSED(p.values_out = m.scratch, SB_INVALID, "scratch overlaps values_out");
 }
 
+static void refuses_bad_operations(void **state) {
+    (void)state;
+    ASSERT_REFUSED(p.op = 4, SB_INVALID, "op is 4, which is no sb_op");
+    ASSERT_REFUSED(p.op = SB_OP_TOPK, SB_INVALID, "k is 0, but a top-k takes at least one key");
+    ASSERT_REFUSED((p.op = SB_OP_TOPK, p.k = UINT64_MAX), SB_INVALID,
+                   "k times the number of rows is above 2^48");
+    ASSERT_REFUSED((p.op = SB_OP_TOPK, p.k = 2 * COUNT + 1), SB_INVALID,
+                   "values_out overlaps keys_out");
+    ASSERT_REFUSED((p.op = SB_OP_ARGSORT, p.value = SB_VALUE_NONE), SB_INVALID,
+                   "an argsort or top-k needs value to give the width of its indices");
+    ASSERT_REFUSED((p.op = SB_OP_ARGSORT, p.count = UINT64_C(1) << 32), SB_INVALID,
+                   "32-bit indices cannot number a row of 2^32 keys or more");
+    ASSERT_REFUSED((p.layout = SB_ROWS, p.row_length = 2, p.row_pitch = 1), SB_INVALID,
+                   "row_pitch is less than row_length");
+    ASSERT_REFUSED(p.use_device_count = true, SB_INVALID, "device_count is null");
+    ASSERT_REFUSED((p.use_device_count = true, p.device_count = (const void *)m.scratch),
+                   SB_INVALID, "scratch overlaps device_count");
+    ASSERT_REFUSED((p.use_device_count = true, p.layout = SB_ROWS, p.row_length = 2), SB_INVALID,
+                   "use_device_count needs SB_ARRAY; give ragged rows as segments");
+}
+
+static void refuses_buffers_that_belie_their_form(void **state) {
+    (void)state;
+    bool in_input;
+    ASSERT_REFUSED(p.buffers = 3, SB_INVALID, "buffers is 3, which is no sb_buffers");
+    ASSERT_REFUSED((p.op = SB_OP_TOPK, p.k = 1, p.buffers = SB_BUFFERS_IN_PLACE), SB_INVALID,
+                   "a top-k needs SB_BUFFERS_KEEP");
+    ASSERT_REFUSED((p.op = SB_OP_ARGSORT, p.indices_only = true, p.buffers = SB_BUFFERS_DOUBLE),
+                   SB_INVALID, "indices_only needs SB_BUFFERS_KEEP");
+    ASSERT_REFUSED(p.buffers = SB_BUFFERS_IN_PLACE, SB_INVALID,
+                   "in place, keys_out must be keys_in");
+    ASSERT_REFUSED((p.buffers = SB_BUFFERS_IN_PLACE, p.keys_out = m.keys), SB_INVALID,
+                   "in place, values_out must be values_in");
+    ASSERT_REFUSED(p.buffers = SB_BUFFERS_DOUBLE, SB_INVALID,
+                   "result_in_input is null, but double buffers need it");
+#define DOUBLED p.buffers = SB_BUFFERS_DOUBLE, p.result_in_input = &in_input
+    ASSERT_REFUSED((DOUBLED, p.values_in = m.keys), SB_INVALID, "values_in overlaps keys_in");
+    ASSERT_REFUSED((DOUBLED, p.op = SB_OP_ARGSORT, p.values_in = NULL), SB_INVALID,
+                   "values_in is null");
+}
+
+#define ASSERT_HOLDS(array, type, ...)                                                             \
+    assert_memory_equal(array, ((type[]){__VA_ARGS__}), sizeof((type[]){__VA_ARGS__}))
+
+static void sort_or_fail(sb_problem *p) {
+    assert_int_equal(sb_scratch_bytes("cpu-radix", p, &p->scratch_bytes), SB_OK);
+    if (sb_sort("cpu-radix", p) != SB_OK)
+        fail_msg("%s", sb_last_error());
+}
+
+static void an_argsort_needs_neither_values_nor_keys_out(void **state) {
+    (void)state;
+    memory m;
+    sb_problem p = sound_problem(&m);
+    p.op = SB_OP_ARGSORT;
+    p.indices_only = true;
+    p.values_in = p.keys_out = NULL;
+    sort_or_fail(&p);
+    ASSERT_HOLDS(m.moved, uint32_t, 1, 3, 0, 2);
+}
+
+static void a_topk_is_dense_and_marks_what_a_short_row_lacks(void **state) {
+    (void)state;
+    memory m;
+    sb_problem p = sound_problem(&m);
+    p.op = SB_OP_TOPK;
+    p.order = SB_DESCENDING;
+    p.layout = SB_ROWS;
+    p.k = p.row_length = 2;
+    p.row_pitch = 3;
+    sort_or_fail(&p);
+    ASSERT_HOLDS(m.sorted, int32_t, 3, -1, 0);
+    ASSERT_HOLDS(m.moved, uint32_t, 0, 1, 0, UINT32_MAX);
+
+    p.layout = SB_ARRAY;
+    p.count = 0;
+    p.keys_in = NULL;
+    sort_or_fail(&p);
+    ASSERT_HOLDS(m.moved, uint32_t, UINT32_MAX, UINT32_MAX, 0);
+}
+
+static void a_count_in_memory_is_clamped_to_the_buffers(void **state) {
+    (void)state;
+    const int64_t counts[] = {-1, 2, INT64_MAX};
+    const int32_t expected[][COUNT] = {{3, -1, 3, 0}, {-1, 3, 3, 0}, {-1, 0, 3, 3}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        memory m;
+        sb_problem p = sound_problem(&m);
+        p.buffers = SB_BUFFERS_IN_PLACE;
+        p.keys_out = m.keys;
+        p.values_out = m.values;
+        p.use_device_count = true;
+        p.device_count = &counts[i];
+        sort_or_fail(&p);
+        assert_memory_equal(m.keys, expected[i], sizeof m.keys);
+    }
+}
+
+static void double_buffers_say_where_the_result_is(void **state) {
+    (void)state;
+    memory m;
+    sb_problem p = sound_problem(&m);
+    bool in_input = true;
+    p.buffers = SB_BUFFERS_DOUBLE;
+    p.result_in_input = &in_input;
+    sort_or_fail(&p);
+    assert_int_equal(p.scratch_bytes, 0);
+    ASSERT_HOLDS(in_input ? m.values : m.moved, uint32_t, 11, 13, 10, 12);
+    in_input = true;
+    p.count = 0;
+    sort_or_fail(&p);
+    assert_false(in_input);
+}
+
 static void refuses_null_arguments_and_unknown_names(void **state) {
     (void)state;
     memory m;
@@ -184,6 +298,12 @@ static void a_descriptor_refuses_just_what_it_does_not_declare(void **state) {
     ASSERT_ANSWER("does not take descending order", 0, .order = SB_DESCENDING);
     ASSERT_ANSWER("does not take this float order", 0, .key = SB_F32);
     ASSERT_ANSWER("does not take a bit range", 0, .use_bits = true);
+    ASSERT_ANSWER("does not take an argsort", 0, .op = SB_OP_ARGSORT);
+    ASSERT_ANSWER("does not take double buffers", 0, .buffers = SB_BUFFERS_DOUBLE);
+    ASSERT_ANSWER("does not take a count on the device", 0, .use_device_count = true);
+    ASSERT_ANSWER("does not take rows with a pitch", 0, .layout = SB_ROWS, .row_pitch = 1);
+    ASSERT_ANSWER("takes no such buffers for a top-k, which always keeps its input", 0,
+                  .op = SB_OP_TOPK, .buffers = SB_BUFFERS_DOUBLE);
 }
 
 int main(void) {
@@ -192,6 +312,12 @@ int main(void) {
         cmocka_unit_test(an_empty_problem_needs_no_buffers),
         cmocka_unit_test(refuses_bad_shapes),
         cmocka_unit_test(refuses_bad_buffers),
+        cmocka_unit_test(refuses_bad_operations),
+        cmocka_unit_test(refuses_buffers_that_belie_their_form),
+        cmocka_unit_test(an_argsort_needs_neither_values_nor_keys_out),
+        cmocka_unit_test(a_topk_is_dense_and_marks_what_a_short_row_lacks),
+        cmocka_unit_test(a_count_in_memory_is_clamped_to_the_buffers),
+        cmocka_unit_test(double_buffers_say_where_the_result_is),
         cmocka_unit_test(refuses_null_arguments_and_unknown_names),
         cmocka_unit_test(serves_a_later_header_unless_it_uses_later_fields),
         cmocka_unit_test(each_thread_has_its_own_message),
