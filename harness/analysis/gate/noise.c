@@ -11,8 +11,8 @@
 static const double FALSE_ALARMS = 0.001; /* the chance of one in a whole gate */
 
 /* What the files cannot show. A sort of many launches has jittery samples, and from one process to
- * the next all its sizes move together by about twice that jitter. Other work on a shared host can
- * slow a whole stretch of a run by half. */
+ * the next the cost of those launches moves, at many sizes together, by about twice that jitter.
+ * Other work on a shared host can slow a whole stretch of a run by half. */
 static const double JITTERS_SHARED = 2, HOST_DRIFT = 0.15;
 
 /* No more drift than this is believed, or an uneven slowdown could pass for noise. */
@@ -71,15 +71,28 @@ static drift measure_drift(span cases, double *spare) {
                    fmin(sb_median(spare + shorter, count - shorter), MOST_DRIFT_NS)};
 }
 
-/* A few samples can miss the jitter, so the neighbours' counts too. */
-static double shared_drift(span sort, const sb_gate_finding *own) {
+/* The standard deviation of a sort's changes; infinite if there are too few to tell. */
+static double unevenness(span sort) {
+    const double count = (double)(sort.end - sort.first);
+    double mean = 0, squares = 0;
+    for (const sb_gate_finding *each = sort.first; each < sort.end; each++)
+        mean += each->change.middle / count;
+    for (const sb_gate_finding *each = sort.first; each < sort.end; each++)
+        squares += pow(each->change.middle - mean, 2);
+    return count < FEWEST_FOR_DRIFT ? INFINITY : sqrt(squares / (count - 1));
+}
+
+/* A few samples can miss the jitter, so the neighbours' counts too. A cost that moves weighs more
+ * on some sizes than on others, so it cannot explain a change that is even across them. */
+static double shared_drift(span sort, const sb_gate_finding *own, double uneven) {
     double jitter_ns = own->noise.jitter_ns;
     if (own > sort.first)
         jitter_ns = fmax(jitter_ns, own[-1].noise.jitter_ns);
     if (own + 1 < sort.end)
         jitter_ns = fmax(jitter_ns, own[1].noise.jitter_ns);
     const double on_device = fmin(JITTERS_SHARED * jitter_ns, MOST_DRIFT_NS) / own->before;
-    return own->noise.on_host ? HOST_DRIFT : on_device;
+    return own->noise.on_host ? HOST_DRIFT
+                              : fmin(on_device, uneven * sqrt((double)own->noise.runs));
 }
 
 static bool passes_floor(const sb_gate_finding *finding, double change,
@@ -127,9 +140,10 @@ static void judge_sort(span sort, drift of_all, double z, const sb_gate_rules *r
                        double *spare) {
     drift own = measure_drift(sort, spare);
     own = (drift){fmax(own.fraction, of_all.fraction), fmax(own.ns, of_all.ns)};
+    const double uneven = unevenness(sort);
     bool is_slower = false;
     for (sb_gate_finding *each = sort.first; each < sort.end; each++) {
-        judge(each, own, shared_drift(sort, each), z, rules);
+        judge(each, own, shared_drift(sort, each, uneven), z, rules);
         is_slower |= each->verdict == SB_GATE_SLOWER;
     }
     for (sb_gate_finding *each = sort.first; is_slower && each < sort.end; each++)
