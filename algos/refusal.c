@@ -37,6 +37,8 @@ static const char *missing_feature(const sb_algo *algo, const sb_problem *proble
         return layouts[problem->layout];
     if (problem->order == SB_DESCENDING && algo->ascending_only)
         return "descending order";
+    if (problem->order == SB_ASCENDING && algo->descending_only)
+        return "ascending order";
     if (sb_key_is_float(problem->key) && !(algo->float_orders & SB_BIT(problem->float_order)))
         return "this float order";
     if (problem->use_bits && !algo->bit_ranges)

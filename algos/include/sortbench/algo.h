@@ -83,8 +83,9 @@ typedef struct sb_algo {
     uint32_t alignment; /* that key and value buffers need, in bytes; 0 for one element's */
     bool row_pitches;
     bool device_counts;
-    bool any_nan;   /* a NaN may come back as another NaN */
-    bool allocates; /* run() may allocate memory of its own, so no graph can capture it */
+    bool any_nan;         /* a NaN may come back as another NaN */
+    bool allocates;       /* run() may allocate memory of its own, so no graph can capture it */
+    bool descending_only; /* as a top-k that takes only the largest */
 
     /* For a sort that needs a handle or a plan; both optional. The worker calls set_up() with a
      * problem whose pointers are unset, before scratch_bytes() and outside any timed span. Later

@@ -43,6 +43,7 @@ static void print_traits(const sb_algo *algo) {
         {algo->key_output == SB_KEYS_OPTIONAL, "keys-optional"},
         {algo->key_output == SB_KEYS_NEVER, "indices-only"},
         {algo->ascending_only, "ascending-only"},
+        {algo->descending_only, "descending-only"},
         {algo->any_nan, "any-nan"},
         {algo->scratch_bytes, "scratch"},
         {algo->set_up, "set-up"},
