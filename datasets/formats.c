@@ -1,6 +1,8 @@
 /* Which format a file is, by its first bytes and its name. */
 #include "datasets/formats.h"
 
+#include "base/python.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -123,6 +125,10 @@ bool sb_detect_format(const sb_file_bytes *bytes, sb_file_format *format, sb_err
                                            : counts_itself || sb_is_npy(bytes)
                                                ? NULL
                                                : find_foreign(bytes, *format == SB_FORMAT_RAW);
+    if (foreign && !sb_python && sb_python_reads(bytes->name))
+        return SB_BAD_FILE(
+            error, bytes, "is %s, which sortbench does not read without " SB_NEEDS_PYTHON "; or %s",
+            foreign->what, foreign->advice);
     if (foreign)
         return SB_BAD_FILE(
             error, bytes, "is %s, which sortbench does not read; %s%s", foreign->what,

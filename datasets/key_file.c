@@ -3,6 +3,7 @@
 #include "datasets/key_file.h"
 
 #include "base/names.h"
+#include "base/python.h"
 #include "base/random.h"
 #include "datasets/formats.h"
 
@@ -82,6 +83,16 @@ static bool read_bytes(const sb_file_bytes *bytes, const sb_key_source *source, 
     return (format == SB_FORMAT_RAW ? sb_read_raw : sb_read_sosd)(bytes, type, file, error);
 }
 
+static bool read_through_python(const sb_key_source *source, const sb_key *type, sb_key_file *file,
+                                sb_error *error) {
+    sb_file_bytes npy = {.name = source->path};
+    sb_key_source plain = *source;
+    plain.column = NULL;
+    return sb_python->read_keys(source->path, source->borrowed ? NULL : source->column, &npy.data,
+                                &npy.size, error) &&
+           read_bytes(&npy, &plain, type, file, error);
+}
+
 static void shuffle_each_row(sb_key_file *file, uint64_t seed) {
     sb_random random = {.seed = seed, .stream = SB_SHUFFLE_STREAM};
     const uint64_t length = file->has_rows ? file->row_length : file->keys.count;
@@ -96,7 +107,9 @@ bool sb_read_key_file(const sb_key_source *source, const sb_key *type, uint64_t 
     sb_file_bytes bytes;
     if (!sb_map_file(source->path, &bytes, error))
         return false;
-    const bool read = read_bytes(&bytes, source, type, file, error);
+    const bool read = sb_python && source->format == SB_FORMAT_AUTO && sb_python_reads(source->path)
+                          ? read_through_python(source, type, file, error)
+                          : read_bytes(&bytes, source, type, file, error);
     sb_unmap_file(&bytes);
     if (!read)
         sb_free_keys(&file->keys);

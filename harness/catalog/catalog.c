@@ -3,6 +3,7 @@
 #include "algos/reference/absent.h"
 #include "algos/sorts.h"
 #include "base/names.h"
+#include "base/python.h"
 #include "harness/catalog/compile.h"
 #include "harness/catalog/plugins.h"
 
@@ -67,10 +68,11 @@ static bool learn_plugin(sb_catalog *catalog, const char *path, const sb_setup *
 }
 
 static bool learn_all(sb_catalog *catalog, const sb_setup *setup, sb_error *error) {
-    const sb_algo *const *const built_in[] = {sb_emulated_sorts, sb_library_sorts,
-                                              sb_reference_sorts};
+    const sb_algo *const *const built_in[] = {
+        sb_emulated_sorts, sb_library_sorts, sb_reference_sorts,
+        sb_python ? sb_python->references(catalog->target) : NULL};
     for (size_t list = 0; list < sizeof built_in / sizeof *built_in; list++)
-        for (const sb_algo *const *algo = built_in[list]; *algo; algo++)
+        for (const sb_algo *const *algo = built_in[list]; algo && *algo; algo++)
             if (!learn(catalog, (sb_entry){.algo = *algo}, error))
                 return false;
     for (size_t i = 0; i < setup->plugin_count; i++)

@@ -1,6 +1,7 @@
 #include "harness/catalog/plugins.h"
 
 #include "base/names.h"
+#include "base/python.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -46,6 +47,8 @@ static const char *version_2_fault(const sb_algo *algo) {
         return ".key_output is not an sb_key_output";
     if (algo->alignment & (algo->alignment - 1) || algo->alignment > SB_SCRATCH_ALIGNMENT)
         return ".alignment must be a power of two, up to 256";
+    if (algo->ascending_only && algo->descending_only)
+        return ".ascending_only and .descending_only leave no order";
     if (algo->tear_down && !algo->set_up)
         return ".tear_down needs a .set_up";
     return NULL;
@@ -112,36 +115,70 @@ static bool hash_code(void *library, uint64_t *hash, sb_error *error) {
     return true;
 }
 
-static sb_plugin *read_sorts(const char *path, void *library, sb_error *error) {
-    const sb_algo *const *(*list_sorts)(void) = dlsym(library, "sb_plugin_sorts");
-    const sb_algo *const *given = list_sorts ? list_sorts() : NULL;
+static sb_plugin *copy_sorts(const char *path, const sb_algo *const *given, sb_error *error) {
     size_t count = 0;
     while (given && given[count])
         count++;
     sb_plugin *plugin = calloc(1, sizeof *plugin + count * sizeof(sb_algo));
     bool ok = plugin || SB_OUT_OF_MEMORY(error);
-    if (!list_sorts)
-        ok = SB_FAIL(error, SB_EXIT_USAGE,
-                     "'%s' is no plug-in: it lacks sb_plugin_sorts(), which SB_PLUGIN() in "
-                     "<sortbench/plugin.h> defines",
-                     path);
-    else if (count == 0)
+    if (count == 0)
         ok = SB_FAIL(error, SB_EXIT_USAGE, "plug-in '%s' lists no sorts", path);
     for (size_t i = 0; ok && i < count; i++)
         ok = copy_descriptor(path, i, given[i], &plugin->sorts[i], error);
-    if (!ok || !hash_code(library, &plugin->hash, error)) {
+    if (!ok) {
         free(plugin);
         return NULL;
     }
-    plugin->library = library;
     plugin->count = count;
     return plugin;
+}
+
+static sb_plugin *read_sorts(const char *path, void *library, sb_error *error) {
+    const sb_algo *const *(*list_sorts)(void) = dlsym(library, "sb_plugin_sorts");
+    if (!list_sorts) {
+        sb_set_error(error, SB_EXIT_USAGE,
+                     "'%s' is no plug-in: it lacks sb_plugin_sorts(), which SB_PLUGIN() in "
+                     "<sortbench/plugin.h> defines",
+                     path);
+        return NULL;
+    }
+    uint64_t hash = 0;
+    sb_plugin *plugin =
+        hash_code(library, &hash, error) ? copy_sorts(path, list_sorts(), error) : NULL;
+    if (plugin)
+        plugin->library = library, plugin->hash = hash;
+    return plugin;
+}
+
+/* A Python file's `library` is its real path. */
+static const sb_plugin *load_python(const char *path, const char *resolved, sb_error *error) {
+    static const sb_plugin *last_loaded;
+    for (const sb_plugin *loaded = last_loaded; loaded; loaded = loaded->previous)
+        if (strcmp(loaded->library, resolved) == 0)
+            return loaded;
+    if (!sb_python) {
+        sb_set_error(error, SB_EXIT_USAGE,
+                     "cannot load plug-in '%s': sortbench needs " SB_NEEDS_PYTHON, path);
+        return NULL;
+    }
+    uint64_t hash = 0;
+    const sb_algo *const *given = sb_python->load_plugin(path, &hash, error);
+    sb_plugin *plugin = given ? copy_sorts(path, given, error) : NULL;
+    if (!plugin || !((plugin->library = strdup(resolved)) || SB_OUT_OF_MEMORY(error))) {
+        free(plugin);
+        return NULL;
+    }
+    plugin->hash = hash;
+    plugin->previous = last_loaded;
+    return last_loaded = plugin;
 }
 
 const sb_plugin *sb_load_plugin(const char *file, const char *path, sb_error *error) {
     static const sb_plugin *last_loaded;
     char resolved[PATH_MAX]; /* given a bare name, dlopen would search the system's folders */
     const bool exists = realpath(file, resolved);
+    if (exists && sb_python_loads(path))
+        return load_python(path, resolved, error);
     void *library = exists ? dlopen(resolved, RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!library) {
         sb_set_error(error, SB_EXIT_USAGE, "cannot load plug-in '%s': %s", path,

@@ -19,8 +19,11 @@ static const char *const format_names[] = {[SB_FORMAT_AUTO] = "auto",
 
 static const struct argp_option options[] = {
     {"input", INPUT, "FILE", 0,
-     "Keys from .npy, CSV or other text, raw or SOSD; - is standard input", 0},
-    {"column", COLUMN, "NAME", 0, "The column of a table, by name or by number from 1", 0},
+     "Keys from .npy, CSV or other text, raw or SOSD, and through Python from .npz, safetensors or "
+     "Parquet; - is standard input",
+     0},
+    {"column", COLUMN, "NAME", 0,
+     "The column of a table or the tensor of a file, by name or by number from 1", 0},
     {"input-format", INPUT_FORMAT, "FORMAT", 0, "auto (the default), npy, text, raw or sosd", 0},
     {"decimal-mark", DECIMAL_MARK, "MARK", 0, "'.' or ',', for text that leaves it in doubt", 0},
     {"delimiter", DELIMITER, "CHARACTER", 0,

@@ -1,6 +1,7 @@
 /* Picks the command that the first argument names, and prints the error that it ends with. */
 #include "base/names.h"
 #include "base/output_file.h"
+#include "base/python.h"
 #include "base/text.h"
 #include "harness/build.h"
 #include "harness/cli/commands.h"
@@ -93,6 +94,7 @@ static void blame_the_machine(int code, void *unused) {
 }
 
 int main(int argc, char **argv) {
+    sb_defer_to_python(argc, argv);
     argp_err_exit_status = SB_EXIT_USAGE;
     argp_program_version_hook = print_version;
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported as a full disk is */

@@ -68,6 +68,6 @@ int sb_load_hold(void) {
 
 int sb_launch_hold(sb_hold *hold, void *stream) {
     hold_stream<<<1, 1, 0, static_cast<GPU(Stream_t)>(stream)>>>(
-        hold, hold->brief ? brief_cycles : patience_cycles);
+        hold, hold->brief ? hold->brief * brief_cycles : patience_cycles);
     return GPU(GetLastError)();
 }

@@ -7,7 +7,7 @@
 
 /* Lives in pinned memory. The host sets it afresh before each launch. */
 typedef struct sb_hold {
-    uint32_t brief;              /* it waits about 0.3 ms at most, instead of 40 */
+    uint32_t brief;              /* it waits this many times 0.3 ms at most, instead of 40 */
     volatile uint32_t released;  /* by the host */
     volatile uint32_t expired;   /* by the kernel, when it has waited too long */
     volatile uint32_t clock_mhz; /* by the kernel; stays 0 where it cannot tell */

@@ -1,5 +1,6 @@
 #include "harness/execute/call.h"
 
+#include "base/python.h"
 #include "harness/device/profiler.h"
 #include "harness/execute/timer.h"
 #include "harness/operation/parallel.h"
@@ -62,7 +63,12 @@ static bool accept_run(sb_call *c, sb_status status) {
     const bool emulated = sb_target_is_emulator(c->algo->target);
     const char *fault =
         emulated ? sb_emu_fault() : sb_device_last_fault(c->workspace->queue.device);
-    if (fault && (emulated || status == SB_DEVICE_ERROR))
+    const char *told = sb_python ? sb_python->take_fault() : NULL;
+    if (told && status == SB_INVALID)
+        sb_convict(&c->result.verdict, SB_FLAW_STATUS, SB_NOWHERE, "%s", told);
+    else if (told)
+        sb_fail_call(c, told);
+    else if (fault && (emulated || status == SB_DEVICE_ERROR))
         sb_fail_call(c, fault);
     else if (fault && status == SB_OK)
         sb_convict(&c->result.verdict, SB_FLAW_STATUS, SB_NOWHERE,

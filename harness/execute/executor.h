@@ -69,6 +69,7 @@ typedef struct sb_result {
     uint64_t fingerprint; /* a hash of a flawed output; 0 if there was none */
     uint64_t flawed_key;  /* the output's key at the verdict's position */
     uint64_t scratch_bytes;
+    uint64_t host_ns;     /* that a timed Python function took to queue its GPU work; else 0 */
     sb_emu_counts counts; /* of the last run, on the emulator */
     char calls[64];       /* the last of the sort's chain of delegates; empty if it has none */
 } sb_result;

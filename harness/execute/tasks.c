@@ -1,5 +1,6 @@
 /* The course of the tasks of one request: each is checked, and those that were right are timed
  * together and judged again. */
+#include "base/python.h"
 #include "harness/execute/runner.h"
 
 #include <stdlib.h>
@@ -66,6 +67,8 @@ static void deliver(sb_runner *r, sb_call *c, const sb_series *series) {
         sb_tear_down_call(c);
         survey(r, c, true);
     }
+    if (series && sb_call_is_ok(c) && sb_is_python(c->algo))
+        c->result.host_ns = (uint64_t)sb_series_host_ns(series);
     r->deliver(r, c->index, &c->result, ns,
                series && sb_call_is_ok(c) ? sb_series_times(series, ns) : 0);
 }
@@ -118,6 +121,10 @@ static void conclude_samples(void *context, size_t index) {
         sb_target_is_gpu(c->algo->target)) {
         sb_convict(&c->result.verdict, SB_FLAW_STATUS, SB_NOWHERE, SB_NO_CAPTURE "%s",
                    subject->failure);
+    } else if (!subject->failure && 2 * subject->strays > subject->series.count) {
+        sb_convict(&c->result.verdict, SB_FLAW_STATUS, SB_NOWHERE,
+                   "it leaves work on another stream, which its own does not wait for, so its time "
+                   "would be too short");
     } else {
         if (subject->failure)
             sb_fail_call(c, subject->failure);
@@ -175,6 +182,22 @@ static void try_another_key(batch *b) {
     sb_workspace_forget_input(b->calls->workspace);
 }
 
+/* Work on a stream that does not wait for the sample's is done during the hold, at no cost. */
+static void try_late_input(batch *b) {
+    for (sb_call *c = b->calls; b->ok && !b->culprit && c < b->calls + b->count; c++) {
+        if (!sb_call_is_ok(c) || !sb_is_python(c->algo) || !sb_target_is_gpu(c->algo->target))
+            continue;
+        const sb_task *given = c->task;
+        sb_task late = *given;
+        late.conditions.late_input = true;
+        c->task = &late;
+        b->ok = sb_repeat_call(c, b->error);
+        c->task = given;
+        explain(c, "it works on another stream, which does not wait for its input");
+        survey_batch(b, c);
+    }
+}
+
 /* Nothing shows whose the write was, so each sort is timed again, alone. */
 static void find_trespasser(batch *b) {
     const sb_verdict found = b->finder->result.verdict;
@@ -202,6 +225,7 @@ static bool time_batch(batch *b) {
         find_trespasser(b);
     if (b->ok && !b->culprit)
         try_another_key(b);
+    try_late_input(b);
     b->runner->output = (sb_items){0};
     if (b->ok && b->culprit)
         deliver(b->runner, b->culprit, NULL);

@@ -1,6 +1,7 @@
 /* Each step below that returns text returns null, or else why it failed. */
 #include "harness/execute/timer.h"
 
+#include "base/python.h"
 #include "harness/device/clock.h"
 #include "harness/records/median.h"
 
@@ -42,6 +43,13 @@ size_t sb_series_times(const sb_series *series, double *ns) {
     return kept;
 }
 
+double sb_series_host_ns(const sb_series *series) {
+    double ns[SB_MAX_SAMPLES];
+    for (size_t i = 0; i < series->count; i++)
+        ns[i] = series->samples[i].host_ns;
+    return series->count ? sb_median(ns, series->count) : 0;
+}
+
 static bool is_tight(sb_interval median) {
     return sb_interval_noise(median) <= tight_noise || median.high - median.low <= tight_width_ns;
 }
@@ -61,6 +69,12 @@ bool sb_series_is_done(const sb_series *series, const sb_stop_rule *rule) {
 
 /* One expiry may mean only that the host was descheduled. */
 enum { EXPIRIES_TO_GIVE_UP = 2 };
+
+/* Work on other streams that outlasts a sample by this much is told from the host's jitter. */
+enum { STRAY_NS = 20000 };
+
+/* A Python function may compile, tune or record a graph on its second or third call. */
+enum { PYTHON_WARM_UPS = 2 };
 
 /* What a host caller sends, and then what it fetches. */
 enum { INPUT_PARTS = 5, PARTS = 7 };
@@ -183,23 +197,25 @@ const char *sb_capture_graph(const sb_device *device, const sb_algo *algo,
 static const char *launch(const sb_timer *timer, const sb_subject *subject) {
     if (subject->graph)
         return timer->device->runtime->launch_graph(subject->graph, subject->problem.stream);
-    if (subject->algo->run(&subject->problem) == SB_OK)
+    if ((subject->in_sample ? sb_python->call : subject->algo->run)(&subject->problem) == SB_OK)
         return NULL;
-    const char *fault =
-        subject->algo->target == SB_ON_HOST ? NULL : sb_device_last_fault(timer->device);
+    const char *fault = sb_is_python(subject->algo)           ? sb_python->take_fault()
+                        : subject->algo->target == SB_ON_HOST ? NULL
+                                                              : sb_device_last_fault(timer->device);
     return fault ? fault : "the sort returned an error";
 }
 
 void sb_run_untimed(const sb_timer *timer, sb_subject *subject) {
     sb_status status = SB_OK;
-    if (timer->timing == SB_TIMING_GRAPH && !subject->graph)
+    const bool on_gpu = subject->algo->target != SB_ON_HOST;
+    if (on_gpu && timer->timing == SB_TIMING_GRAPH && !subject->graph)
         subject->failure = sb_capture_graph(timer->device, subject->algo, &subject->problem,
                                             &subject->graph, &status);
     if (!subject->failure && status != SB_OK)
         subject->failure = "the sort failed while it was captured";
     if (!subject->failure)
         subject->failure = launch(timer, subject);
-    if (!subject->failure)
+    if (!subject->failure && on_gpu)
         subject->failure = timer->device->runtime->wait(subject->problem.stream);
 }
 
@@ -221,8 +237,8 @@ static void sample_by_clock(const sb_timer *timer, sb_subject *subject) {
     subject->series.samples[subject->series.count++] = (sb_sample){.ns = fmax(ns, 1)};
 }
 
-static const char *queue_between_events(const sb_timer *timer, const sb_subject *subject,
-                                        bool held) {
+static const char *queue_between_events(const sb_timer *timer, const sb_subject *subject, bool held,
+                                        double *host_ns) {
     const sb_runtime *runtime = timer->device->runtime;
     void *stream = subject->problem.stream;
     const char *failure = NULL;
@@ -232,8 +248,10 @@ static const char *queue_between_events(const sb_timer *timer, const sb_subject 
         failure = runtime->hold(timer->hold, stream);
     if (!failure)
         failure = runtime->record_event(timer->start, stream);
+    const uint64_t start = sb_now_ns();
     if (!failure)
         failure = launch(timer, subject);
+    *host_ns = (double)(sb_now_ns() - start);
     return failure ? failure : runtime->record_event(timer->stop, stream);
 }
 
@@ -243,25 +261,58 @@ static void sample_by_events(const sb_timer *timer, sb_subject *subject) {
     sb_hold *hold = timer->hold;
     const bool held = !subject->algo->synchronises && subject->expired_holds < EXPIRIES_TO_GIVE_UP;
     *hold = (sb_hold){0};
-    subject->failure = queue_between_events(timer, subject, held);
+    double ns = 0, host_ns = 0;
+    subject->failure = queue_between_events(timer, subject, held, &host_ns);
     hold->released = 1;
-    double ns = 0;
     if (!subject->failure)
         subject->failure = timer->device->runtime->time_between(timer->start, timer->stop, &ns);
     if (held)
         subject->expired_holds = hold->expired ? subject->expired_holds + 1 : 0;
     if (!hold->expired)
-        subject->series.samples[subject->series.count++] = (sb_sample){round(ns), hold->clock_mhz};
+        subject->series.samples[subject->series.count++] =
+            (sb_sample){round(ns), hold->clock_mhz, held ? host_ns : 0};
+}
+
+static void sample(const sb_timer *timer, sb_subject *subject) {
+    if (subject->algo->target == SB_ON_HOST || timer->timing == SB_TIMING_WALL)
+        sample_by_clock(timer, subject);
+    else
+        sample_by_events(timer, subject);
+}
+
+/* Once the sample's stream is idle: whether the whole GPU takes longer to wait for than it does
+ * when it is idle too. */
+static bool is_still_busy(const sb_timer *timer, sb_subject *subject) {
+    uint64_t times[3] = {sb_now_ns()};
+    for (int i = 1; i < 3 && !subject->failure; i++) {
+        subject->failure = timer->device->runtime->wait_for_all();
+        times[i] = sb_now_ns();
+    }
+    return !subject->failure && times[1] - times[0] > times[2] - times[1] + STRAY_NS;
+}
+
+/* Only the function's own call is timed, and it leaves the output buffers alone. */
+static void sample_python(const sb_timer *timer, sb_subject *subject) {
+    const bool on_gpu = subject->algo->target != SB_ON_HOST;
+    if (sb_python->begin_sample(&subject->problem) != SB_OK)
+        subject->failure = sb_python->take_fault();
+    else if (on_gpu)
+        subject->failure = timer->device->runtime->wait_for_all();
+    if (!subject->failure) {
+        subject->in_sample = true;
+        sample(timer, subject);
+        subject->in_sample = false;
+    }
+    subject->strays += on_gpu && is_still_busy(timer, subject);
+    if (sb_python->end_sample(&subject->problem) != SB_OK)
+        subject->failure = sb_python->take_fault();
 }
 
 /* Adds a sample to the series, unless the sample was spoiled or the sort failed. */
 static void take_sample(const sb_timer *timer, sb_subject *subject) {
     const size_t before = subject->series.count;
     const uint64_t start = sb_now_ns();
-    if (subject->algo->target == SB_ON_HOST || timer->timing == SB_TIMING_WALL)
-        sample_by_clock(timer, subject);
-    else
-        sample_by_events(timer, subject);
+    (sb_is_python(subject->algo) ? sample_python : sample)(timer, subject);
     if (subject->series.count > before)
         subject->series.spent_ns += (double)(sb_now_ns() - start);
 }
@@ -275,8 +326,12 @@ static bool is_done(const sb_subject *subject, const sb_stop_rule *rule) {
 static void take_turn(const sb_timer *timer, const sb_measurement *measurement,
                       const sb_stop_rule *rule, sb_subject *subjects, size_t index) {
     sb_subject *subject = &subjects[index];
+    const bool is_python = sb_is_python(subject->algo);
     /* A GPU's samples must not depend on which sort ran before. */
-    if (subject->algo->target != SB_ON_HOST) {
+    int untimed = subject->algo->target != SB_ON_HOST;
+    if (is_python && subject->series.count == 0)
+        untimed = PYTHON_WARM_UPS;
+    for (; untimed > 0 && !subject->failure; untimed--) {
         measurement->prepare(measurement->context, index);
         sb_run_untimed(timer, subject);
     }
@@ -284,8 +339,13 @@ static void take_turn(const sb_timer *timer, const sb_measurement *measurement,
         measurement->prepare(measurement->context, index);
         take_sample(timer, subject);
     }
-    if (is_done(subject, rule))
-        measurement->conclude(measurement->context, index);
+    if (!is_done(subject, rule))
+        return;
+    if (is_python && !subject->failure) { /* for an output to judge */
+        measurement->prepare(measurement->context, index);
+        sb_run_untimed(timer, subject);
+    }
+    measurement->conclude(measurement->context, index);
 }
 
 bool sb_time_sorts(sb_timer *timer, const sb_measurement *measurement, sb_subject *subjects,

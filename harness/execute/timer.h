@@ -9,6 +9,7 @@
 typedef struct sb_sample {
     double ns;
     uint32_t clock_mhz; /* of the GPU, just before; 0 if unknown */
+    double host_ns;     /* that the call took to queue its work; 0 if `ns` includes that */
 } sb_sample;
 
 typedef struct sb_series {
@@ -33,6 +34,9 @@ sb_stop_rule sb_choose_stop_rule(bool on_host, size_t samples);
 /* Copies to `ns`, in the order taken, the samples that were not throttled. Returns their number. */
 size_t sb_series_times(const sb_series *series, double *ns);
 
+/* The median of the samples' `host_ns`. */
+double sb_series_host_ns(const sb_series *series);
+
 bool sb_series_is_done(const sb_series *series, const sb_stop_rule *rule);
 
 /* Start one with {.device = gpu}. It takes what it needs when it first needs it. */
@@ -56,6 +60,8 @@ typedef struct sb_subject {
     sb_problem problem;
     void *graph;
     unsigned expired_holds; /* in a row */
+    bool in_sample;         /* a Python function is between begin_sample() and end_sample() */
+    unsigned strays;        /* samples after which other streams were still busy with its work */
     const char *failure;    /* why it could not be timed, or null */
     sb_series series;
 } sb_subject;
@@ -77,7 +83,7 @@ typedef struct sb_measurement {
 bool sb_time_sorts(sb_timer *timer, const sb_measurement *measurement, sb_subject *subjects,
                    size_t count, sb_error *error);
 
-/* Runs a GPU sort just as its samples do, but untimed, and waits for it. */
+/* Runs a sort just as its samples do, but untimed, and waits for it. */
 void sb_run_untimed(const sb_timer *timer, sb_subject *subject);
 
 /* Returns null, or why the runtime could not capture the sort. There is a graph only if it could,

@@ -1,5 +1,6 @@
 #include "harness/execute/worker.h"
 
+#include "base/python.h"
 #include "harness/device/device.h"
 
 #include <errno.h>
@@ -127,7 +128,8 @@ bool sb_start_worker(sb_worker *worker, void (*serve)(sb_worker *worker, void *c
     const pid_t parent = getpid();
     const pid_t pid = step == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
                           ? -1
-                          : fork();
+                      : sb_python ? sb_python->fork()
+                                  : fork();
     if (pid < 0) {
         sb_set_error(error, SB_EXIT_MACHINE, "cannot start a worker: %s", strerror(errno));
         for (int i = 0; i < 2 && ends[i] >= 0; i++)
@@ -142,6 +144,8 @@ bool sb_start_worker(sb_worker *worker, void (*serve)(sb_worker *worker, void *c
     if (pid != 0)
         return true;
     become_worker(parent);
+    if (sb_python)
+        sb_python->enter_worker();
     serve(worker, context);
 #ifdef __SANITIZE_ADDRESS__
     __lsan_do_leak_check();
@@ -157,6 +161,8 @@ static void kill_if_late(sb_worker *worker) {
     worker->changes = changes;
     if (limit > 0 && worker->waited >= limit) {
         worker->killed = true;
+        if (sb_python)
+            sb_python->note_stack(worker->pid);
         kill(worker->pid, SIGKILL);
     }
 }

@@ -1,5 +1,6 @@
 #include "harness/execute/workspace.h"
 
+#include "base/python.h"
 #include "harness/device/runtime.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -109,7 +110,7 @@ static bool delay_input(sb_workspace *w, sb_error *error) {
     }
     if (!sb_stream_wait(device, stream, error))
         return false;
-    *w->hold = (sb_hold){.brief = 1};
+    *w->hold = (sb_hold){.brief = sb_python ? 8 : 1}; /* Python is slow to launch a kernel */
     bool ok = sb_runtime_did("hold a stream", device->runtime->hold(w->hold, stream), error);
     for (unsigned i = 0; ok && i < SB_BUFFER_COUNT; i++)
         ok = sb_buffer_restore(&w->buffers[i], stream, error);

@@ -43,6 +43,7 @@ static const sb_field note_fields[] = {
     SB_FIELD(sb_case_record, plugin_hash, TEXT, false),
     SB_FIELD(sb_case_record, input_hash, TEXT, false),
     SB_FIELD(sb_case_record, lacks_memory, FLAG, false),
+    SB_FIELD(sb_case_record, host_ns, COUNT, false),
     {0},
 };
 

@@ -54,6 +54,7 @@ typedef struct sb_case_record {
     bool lacks_memory;           /* why it was skipped */
     bool has_noise;              /* it has samples enough for a 95% interval */
     uint64_t scratch_bytes;
+    uint64_t host_ns; /* a Python function's own time, where the samples leave it out */
     sb_emu_counts counts;
     sb_interval time_ns;      /* the samples' median; all zero for a case with no times */
     const double *samples_ns; /* in the order taken */

@@ -17,6 +17,7 @@ typedef struct sb_tally {
     size_t counts[KIND_COUNT];
     size_t first[KIND_COUNT]; /* among the records */
     bool ran;
+    uint64_t least_host_ns, most_host_ns; /* of a Python function on a GPU */
 } sb_tally;
 
 bool sb_open_summary(sb_summary *s, const sb_plan *plan, const sb_run_record *run, const char *path,
@@ -54,6 +55,10 @@ bool sb_add_to_summary(sb_summary *s, size_t sort, const sb_case_record *record,
     if (tally->counts[kind_of(record)]++ == 0)
         tally->first[kind_of(record)] = s->records.case_count - 1;
     tally->ran |= record->status != SB_CASE_SKIPPED;
+    if (record->host_ns && (record->host_ns < tally->least_host_ns || !tally->least_host_ns))
+        tally->least_host_ns = record->host_ns;
+    if (record->host_ns > tally->most_host_ns)
+        tally->most_host_ns = record->host_ns;
     s->counts[record->status]++;
     return true;
 }
@@ -254,9 +259,22 @@ static void print_skipped(FILE *stream, const sb_summary *s) {
     }
 }
 
+static void print_host_times(FILE *stream, const sb_summary *s) {
+    for (size_t sort = 0; sort < s->plan->sorts.count; sort++) {
+        const sb_tally *tally = &s->tallies[sort];
+        if (tally->most_host_ns)
+            fprintf(stream,
+                    "%s also spends %s to %s a call in Python, which its times leave out.\n",
+                    s->plan->sorts.entries[sort].algo->name,
+                    sb_duration_text((double)tally->least_host_ns).text,
+                    sb_duration_text((double)tally->most_host_ns).text);
+    }
+}
+
 static bool print_findings(FILE *stream, sb_summary *s, sb_error *error) {
     if (!sb_records_sort(&s->records, error) || !sb_summarise_winners(stream, &s->records, error))
         return false;
+    print_host_times(stream, s);
     if (!sb_is_standard_stream(s->path)) {
         fputs("\nFor figures: sortbench report ", stream);
         sb_print_shell_word(stream, s->path);

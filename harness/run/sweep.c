@@ -69,6 +69,7 @@ static sb_case_record record_of(const sweep *s, const sb_entry *sort, const sb_r
         .input_hash = s->input->workload->input_hash,
         .lacks_memory = result->lacks_memory,
         .scratch_bytes = ok ? result->scratch_bytes : 0,
+        .host_ns = result->host_ns,
         .counted = ok && sb_target_is_emulator(algo->target),
         .counts = result->counts,
     };
