@@ -13,6 +13,9 @@ add_subdirectory(algos)
 # A project that includes this one gets only the library.
 if(PROJECT_IS_TOP_LEVEL)
   include(BuildInfo)
+  if(SORTBENCH_PYTHON)
+    add_subdirectory(python)
+  endif()
   add_subdirectory(harness)
   include(Install)
 

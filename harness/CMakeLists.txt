@@ -20,11 +20,12 @@ if(SORTBENCH_GPU STREQUAL CUDA)
 endif()
 
 # Static where the system has them, so that the program can be copied alone to a host that has
-# only a driver.
+# only a driver. Those archives cannot go into a shared object, such as the Python module.
+set(in_module $<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>)
 foreach(name jansson csv xxhash gomp)
   find_library(SORTBENCH_LIB_${name} NAMES lib${name}.a ${name}
     HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
-  list(APPEND libraries ${SORTBENCH_LIB_${name}})
+  list(APPEND libraries $<IF:${in_module},${name},${SORTBENCH_LIB_${name}}>)
 endforeach()
 target_compile_options(sb_harness PUBLIC $<$<COMPILE_LANGUAGE:C>:-fopenmp>)
 target_link_libraries(sb_harness PUBLIC sb_library sb_emulated ${libraries} m ${CMAKE_DL_LIBS})

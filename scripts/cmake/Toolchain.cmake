@@ -6,6 +6,7 @@ set(SORTBENCH_REFERENCE_KEYS "" CACHE STRING "The references' key types, in plac
 set(SORTBENCH_REFERENCE_VALUES "" CACHE STRING "The references' value types, in place of the usual")
 option(SORTBENCH_ALL_TYPES "Build the references for every key and value type (slow)" OFF)
 set(SORTBENCH_CCCL "" CACHE PATH "Another CCCL than the CUDA Toolkit's, for the CUB references")
+option(SORTBENCH_PYTHON "Build the Python package, as pip does" OFF)
 option(SORTBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SORTBENCH_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 

@@ -1,0 +1,20 @@
+"""Sorts NumPy, PyTorch and CuPy arrays, and checks and times sorts that are written in Python."""
+
+from ._algo import Algo, algo, load
+from ._commands import Finding, Report, bench, check
+from ._native import VERSION as __version__
+from ._sorting import argsort, sort, topk
+
+__all__ = [
+    "Algo",
+    "Finding",
+    "Report",
+    "__version__",
+    "algo",
+    "argsort",
+    "bench",
+    "check",
+    "load",
+    "sort",
+    "topk",
+]

@@ -1,0 +1,224 @@
+"""NumPy, CuPy and PyTorch behind one interface. None but NumPy is imported until it is used."""
+
+import functools
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+
+from . import _native
+
+Array = Any
+HOST = -1  # in place of a GPU's index
+
+# The three libraries give a type the same name.
+DTYPE_NAMES = {
+    "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16",
+    "u32": "uint32", "i32": "int32", "u64": "uint64", "i64": "int64",
+    "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
+}  # fmt: skip
+_KEYS = {DTYPE_NAMES[key]: number for number, key in enumerate(_native.KEYS)}
+_KEYS["bool"] = _KEYS["uint8"]
+
+
+def dtype_name(dtype: Any) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+class NumPy:
+    """The interface, as NumPy meets it. Strides count elements."""
+
+    name = "numpy"
+    backend = ""  # of its GPU arrays
+
+    def __init__(self) -> None:
+        self.module: Any = importlib.import_module(self.name)
+        self.keys: dict[Any, int] = {}
+
+    @property
+    def array_type(self) -> Any:
+        return self.module.ndarray
+
+    def key(self, dtype: Any) -> int:
+        if dtype not in self.keys:
+            if dtype_name(dtype) not in _KEYS:
+                raise TypeError(
+                    f"sortbench does not sort {dtype}; it sorts {', '.join(_KEYS)},"
+                    " in the machine's byte order"
+                )
+            self.keys[dtype] = _KEYS[dtype_name(dtype)]
+        return self.keys[dtype]
+
+    def dtype(self, name: str) -> Any:
+        if name == "bfloat16":
+            importlib.import_module("ml_dtypes")  # which teaches NumPy the name
+        return numpy.dtype(name)
+
+    def gpu(self, x: Array) -> int:
+        return HOST
+
+    def current_gpu(self) -> int:
+        return HOST
+
+    def using_gpu(self, gpu: int) -> Any:
+        raise NotImplementedError
+
+    def stream(self, gpu: int) -> int:
+        return 0
+
+    def use_stream(self, stream: int) -> None:
+        raise NotImplementedError
+
+    def address(self, x: Array) -> int:
+        return int(x.ctypes.data)
+
+    def strides(self, x: Array) -> Sequence[int]:
+        """With 0 throughout if the elements cannot be read where they lie."""
+        return [stride // x.itemsize * x.flags.aligned for stride in x.strides]
+
+    def is_dense(self, x: Array) -> bool:
+        return bool(x.flags.c_contiguous and x.flags.aligned)
+
+    def dense(self, x: Array) -> Array:
+        return x.copy(order="C")
+
+    def permute(self, x: Array, axes: Sequence[int]) -> Array:
+        return x.transpose(axes)
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: Any) -> Array:
+        return self.module.empty(shape, dtype)
+
+    def scratch(self, like: Array, size: int) -> tuple[Array, int]:
+        scratch = self.empty(like, (size,), self.module.uint8)
+        return scratch, self.address(scratch)
+
+    def gather(self, rows: Array, indices: Array) -> Array:
+        return self.module.take_along_axis(rows, indices, -1)
+
+    def convert(self, x: Array, dtype: Any) -> Array:
+        return x.astype(dtype)
+
+    def lend(self, address: int, shape: tuple[int, int], pitch: int, size: int, gpu: int) -> Array:
+        """Rows of signed integers of `size` bytes, over memory that is owned elsewhere."""
+        rows, length = shape
+        if rows * length == 0:
+            return self.module.empty(shape, f"int{8 * size}")
+        return self.module.from_dlpack(_native.lend(address, rows, length, pitch, size, gpu))
+
+
+class CuPy(NumPy):
+    name = "cupy"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.backend = "hip" if self.module.cuda.runtime.is_hip else "cuda"
+
+    def gpu(self, x: Array) -> int:
+        return int(x.data.device_id if x.size else x.device.id)
+
+    def current_gpu(self) -> int:
+        return int(self.module.cuda.runtime.getDevice())
+
+    def using_gpu(self, gpu: int) -> Any:
+        return self.module.cuda.Device(gpu)
+
+    def stream(self, gpu: int) -> int:
+        return int(self.module.cuda.get_current_stream().ptr)
+
+    def use_stream(self, stream: int) -> None:
+        self.module.cuda.ExternalStream(stream, self.current_gpu()).use()
+
+    def address(self, x: Array) -> int:
+        return int(x.data.ptr)
+
+    def strides(self, x: Array) -> Sequence[int]:
+        return [stride // x.itemsize for stride in x.strides]
+
+    def is_dense(self, x: Array) -> bool:
+        return bool(x.flags.c_contiguous)
+
+
+class Torch(NumPy):
+    name = "torch"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.backend = "hip" if self.module.version.hip else "cuda"
+
+    @property
+    def array_type(self) -> Any:
+        return self.module.Tensor
+
+    def dtype(self, name: str) -> Any:
+        return getattr(self.module, name)
+
+    def gpu(self, x: Array) -> int:
+        if x.layout is not self.module.strided:
+            raise TypeError(f"sortbench sorts strided tensors, not {x.layout}")
+        if not x.is_cuda and not x.is_cpu:
+            raise TypeError(f"sortbench sorts tensors on cpu and cuda, not on {x.device}")
+        return int(x.get_device())
+
+    def current_gpu(self) -> int:
+        return int(self.module.cuda.current_device())
+
+    def using_gpu(self, gpu: int) -> Any:
+        return self.module.cuda.device(gpu)
+
+    def stream(self, gpu: int) -> int:
+        # As Triton and Inductor ask for it: a Stream object takes microseconds to make.
+        return int(self.module._C._cuda_getCurrentRawStream(gpu))
+
+    def use_stream(self, stream: int) -> None:
+        cuda = self.module.cuda
+        cuda.set_stream(cuda.ExternalStream(stream) if stream else cuda.default_stream())
+
+    def address(self, x: Array) -> int:
+        return int(x.data_ptr())
+
+    def strides(self, x: Array) -> Sequence[int]:
+        return [0 if x.is_neg() else stride for stride in x.stride()]
+
+    def is_dense(self, x: Array) -> bool:
+        return bool(x.is_contiguous() and not x.is_neg())
+
+    def dense(self, x: Array) -> Array:
+        return x.detach().clone(memory_format=self.module.contiguous_format)
+
+    def permute(self, x: Array, axes: Sequence[int]) -> Array:
+        return x.permute(axes)
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: Any) -> Array:
+        return like.new_empty(shape, dtype=dtype)
+
+    def gather(self, rows: Array, indices: Array) -> Array:
+        return rows.gather(-1, indices)
+
+    def convert(self, x: Array, dtype: Any) -> Array:
+        return x.to(dtype)
+
+    def lend(self, address: int, shape: tuple[int, int], pitch: int, size: int, gpu: int) -> Array:
+        if 0 in shape:
+            device = "cpu" if gpu == HOST else gpu
+            return self.module.empty(shape, dtype=self.dtype(f"int{8 * size}"), device=device)
+        return super().lend(address, shape, pitch, size, gpu)
+
+
+LIBRARIES = {kind.name: kind for kind in (NumPy, Torch, CuPy)}
+
+
+@functools.cache
+def library_named(name: str) -> NumPy:
+    return LIBRARIES[name]()
+
+
+@functools.cache
+def library_of(array_type: type) -> NumPy:
+    if issubclass(array_type, numpy.ma.MaskedArray):
+        raise TypeError("sortbench would ignore the mask of a masked array; fill it first")
+    for name in LIBRARIES:
+        if name in sys.modules and issubclass(array_type, library_named(name).array_type):
+            return library_named(name)
+    raise TypeError(f"sortbench sorts NumPy, PyTorch and CuPy arrays, not {array_type.__name__}")

@@ -1,0 +1,149 @@
+"""Our sorts, for arrays of any layout. The library sorts rows, so the axis is moved last."""
+
+import itertools
+import math
+import operator
+from collections.abc import Sequence
+from typing import Literal, TypeVar
+
+from numpy.exceptions import AxisError
+
+from . import _native
+from ._arrays import HOST, Array, NumPy, library_of
+
+A = TypeVar("A")
+FloatOrder = Literal["total", "zeros-equal", "nan-largest", "less"]
+
+SORT, ARGSORT, TOPK, TOPK_UNORDERED = map(
+    _native.OPS.index, ("sort", "argsort", "topk", "topk-unordered")
+)
+_FLOAT_ORDERS = {name: number for number, name in enumerate(_native.FLOAT_ORDERS)}
+
+
+def sort(
+    x: A, axis: int = -1, descending: bool = False, *, float_order: FloatOrder = "nan-largest"
+) -> A:
+    """The keys of `x`, sorted along `axis`. Ties keep their order, in either direction."""
+    keys: A
+    if getattr(x, "requires_grad", False):
+        keys = _gather(x, axis, argsort(x, axis, descending, float_order=float_order))
+    else:
+        keys, _ = arrange(x, SORT, 0, axis, descending, float_order)
+    return keys
+
+
+def argsort(
+    x: A, axis: int = -1, descending: bool = False, *, float_order: FloatOrder = "nan-largest"
+) -> A:
+    """The int64 indices that sort `x` along `axis`. Ties keep their order, in either direction."""
+    indices: A = arrange(x, ARGSORT, 0, axis, descending, float_order, wants_keys=False)[1]
+    return indices
+
+
+def topk(
+    x: A,
+    k: int,
+    axis: int = -1,
+    largest: bool = True,
+    sorted: bool = True,
+    *,
+    float_order: FloatOrder = "nan-largest",
+) -> tuple[A, A]:
+    """The first `k` keys and int64 indices of the stable sort; in any order unless `sorted`."""
+    keys, indices = arrange(x, TOPK if sorted else TOPK_UNORDERED, k, axis, largest, float_order)
+    return _gather(x, axis, indices) if getattr(x, "requires_grad", False) else keys, indices
+
+
+def _gather(tensor: Array, axis: int, indices: Array) -> Array:
+    """The keys again, by an operation that autograd follows."""
+    return tensor.gather(axis, indices)
+
+
+def _pitch(shape: Sequence[int], strides: Sequence[int]) -> int:
+    """The distance between rows, if each is dense and they are evenly spaced; else 0."""
+    outer = [(size, stride) for size, stride in zip(shape, strides[:-1], strict=False) if size > 1]
+    if strides[-1] != 1 or not outer or outer[-1][1] < shape[-1]:
+        return 0
+    steps = itertools.pairwise(outer)
+    return outer[-1][1] if all(wide == size * stride for (_, wide), (size, stride) in steps) else 0
+
+
+def _as_rows(library: NumPy, x: Array, axis: int, may_skip: bool) -> tuple[Array, int, list[int]]:
+    """`x` with `axis` last, the distance between its rows, and the axes that undo the move."""
+    strides = library.strides(x)
+    axes = sorted((a for a in range(x.ndim) if a != axis), key=lambda a: -strides[a])
+    axes.append(axis)
+    rows = library.permute(x, axes)
+    pitch = _pitch(rows.shape, library.strides(rows)) if may_skip else 0
+    if not pitch and not library.is_dense(rows):
+        rows = library.dense(rows)
+    return rows, pitch or rows.shape[-1], [axes.index(a) for a in range(x.ndim)]
+
+
+def arrange(
+    x: Array,
+    op: int,
+    k: int,
+    axis: int,
+    descending: bool,
+    float_order: str,
+    wants_keys: bool = True,
+) -> tuple[Array, Array]:
+    """The keys and the indices of any operation. Either is None if it is not asked for."""
+    library = library_of(x.__class__)
+    gpu = library.gpu(x)
+    if gpu != HOST:
+        if library.backend != _native.GPU:
+            raise RuntimeError(
+                f"this sortbench was built without {library.backend.upper()}, so it sorts only"
+                " arrays on the host; install it again where the GPU's compiler is on the path"
+            )
+        if gpu != library.current_gpu():
+            with library.using_gpu(gpu):
+                return arrange(x, op, k, axis, descending, float_order, wants_keys)
+
+    dtype, shape = x.dtype, x.shape
+    key = library.key(dtype)
+    if float_order not in _FLOAT_ORDERS:
+        raise ValueError(f"float_order is {float_order!r}, not one of {', '.join(_FLOAT_ORDERS)}")
+    dimensions = len(shape)
+    if not -dimensions <= operator.index(axis) < dimensions:
+        raise AxisError(axis, dimensions)
+    axis %= dimensions
+    length = pitch = shape[axis]
+    selects = op >= TOPK
+    if selects and not 0 <= operator.index(k) <= length:
+        raise ValueError(f"k is {k}, but axis {axis} has {length} keys")
+
+    restore = None
+    if axis != dimensions - 1 or not library.is_dense(x):
+        # Only a top-k writes dense rows from ones that lie apart.
+        x, pitch, restore = _as_rows(library, x, axis, may_skip=selects)
+        shape = x.shape
+    if selects:
+        shape = (*shape[:-1], k)
+    keys = library.empty(x, shape, dtype) if wants_keys else None
+    indices = None if op == SORT else library.empty(x, shape, library.module.int64)
+
+    if count := math.prod(shape):
+        _native.sort(
+            gpu != HOST,
+            op,
+            key,
+            bool(descending),
+            _FLOAT_ORDERS[float_order],
+            count // shape[-1],
+            length,
+            pitch,
+            k,
+            library.address(x),
+            0 if keys is None else library.address(keys),
+            0 if indices is None else library.address(indices),
+            0 if gpu == HOST else library.stream(gpu),
+            library.scratch,
+            x,
+        )
+    if restore is not None:
+        keys = None if keys is None else library.permute(keys, restore)
+        indices = None if indices is None else library.permute(indices, restore)
+    return keys, indices

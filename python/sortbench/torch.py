@@ -1,0 +1,136 @@
+"""torch.sort, torch.argsort and torch.topk, with their signatures, on our sorts.
+
+They are custom operators, so that torch.compile and autograd can follow them. A plain eager call
+goes round the dispatcher, which would take longer than sorting a short tensor.
+"""
+
+import functools
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ._sorting import ARGSORT, TOPK, TOPK_UNORDERED, arrange
+
+__all__ = ["argsort", "sort", "topk"]
+
+
+def _arrange(
+    x: Tensor, op: int, k: int, dim: int, descending: bool, wants_keys: bool = True
+) -> tuple[Any, Tensor]:
+    if x.ndim == 0:
+        keys, indices = _arrange(x[None], op, k, dim, descending)
+        return keys.reshape(()), indices.reshape(())
+    # PyTorch's stable sort puts a NaN whose sign is set first on a GPU, and last on the CPU.
+    float_order = "zeros-equal" if op == ARGSORT and x.is_cuda else "nan-largest"
+    keys, indices = arrange(x, op, k, dim, descending, float_order, wants_keys)
+    return keys.contiguous() if wants_keys else None, indices.contiguous()
+
+
+def _sort(x: Tensor, dim: int, descending: bool) -> tuple[Tensor, Tensor]:
+    return _arrange(x, ARGSORT, 0, dim, descending)
+
+
+def _argsort(x: Tensor, dim: int, descending: bool) -> Tensor:
+    return _arrange(x, ARGSORT, 0, dim, descending, wants_keys=False)[1]
+
+
+def _topk(x: Tensor, dim: int, k: int, largest: bool, sorted: bool) -> tuple[Tensor, Tensor]:
+    return _arrange(x, TOPK if sorted else TOPK_UNORDERED, k, dim, largest)
+
+
+_define = functools.partial(torch.library.custom_op, mutates_args=())
+_sort_op = _define("sortbench::sort", _sort)
+_argsort_op = _define("sortbench::argsort", _argsort)
+_topk_op = _define("sortbench::topk", _topk)
+
+
+@_sort_op.register_fake
+def _fake_sort(x: Tensor, dim: int, descending: bool) -> tuple[Tensor, Tensor]:
+    return x.new_empty(x.shape), x.new_empty(x.shape, dtype=torch.int64)
+
+
+@_argsort_op.register_fake
+def _fake_argsort(x: Tensor, dim: int, descending: bool) -> Tensor:
+    return x.new_empty(x.shape, dtype=torch.int64)
+
+
+@_topk_op.register_fake
+def _fake_topk(x: Tensor, dim: int, k: int, largest: bool, sorted: bool) -> tuple[Tensor, Tensor]:
+    shape = list(x.shape)
+    if shape:
+        shape[dim] = k
+    return x.new_empty(shape), x.new_empty(shape, dtype=torch.int64)
+
+
+def _remember(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
+    ctx.shape, ctx.dim, ctx.options = inputs[0].shape, inputs[1], len(inputs) - 1
+    ctx.save_for_backward(output[1])
+
+
+def _backward(ctx: Any, of_keys: Tensor, of_indices: Tensor) -> tuple[Tensor | None, ...]:
+    (indices,) = ctx.saved_tensors
+    return of_keys.new_zeros(ctx.shape).scatter(ctx.dim, indices, of_keys), *[None] * ctx.options
+
+
+_sort_op.register_autograd(_backward, setup_context=_remember)
+_topk_op.register_autograd(_backward, setup_context=_remember)
+
+
+def _is_plain(x: Tensor) -> bool:
+    """Whether nothing is tracing, transforming or differentiating this call."""
+    return (
+        not torch.compiler.is_compiling()
+        and type(x) is Tensor
+        and not (x.requires_grad or x.is_meta)
+        and not torch._C._len_torch_dispatch_stack()
+        and not torch._C._are_functorch_transforms_active()
+        and not torch._C._is_tracing()
+    )
+
+
+def _into(out: tuple[Tensor, Tensor] | None, results: tuple[Tensor, Tensor]) -> tuple[Tensor, ...]:
+    if out is None:
+        return results
+    for given, result in zip(out, results, strict=True):
+        if (given.dtype, given.device) != (result.dtype, result.device):
+            raise TypeError(
+                f"out needs {result.dtype} on {result.device}, not {given.dtype} on {given.device}"
+            )
+        given.resize_(result.shape).copy_(result)
+    return tuple(out)
+
+
+def sort(
+    input: Tensor,
+    dim: int = -1,
+    descending: bool = False,
+    stable: bool = False,
+    *,
+    out: tuple[Tensor, Tensor] | None = None,
+) -> torch.return_types.sort:
+    """As torch.sort. It is stable whatever `stable` says."""
+    results = (_sort if _is_plain(input) else _sort_op)(input, dim, descending)
+    return torch.return_types.sort(_into(out, results))
+
+
+def argsort(input: Tensor, dim: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    """As torch.argsort. It is stable whatever `stable` says."""
+    if _is_plain(input):
+        return _argsort(input, dim, descending)
+    return _argsort_op(input.detach(), dim, descending)
+
+
+def topk(
+    input: Tensor,
+    k: int,
+    dim: int | None = None,
+    largest: bool = True,
+    sorted: bool = True,
+    *,
+    out: tuple[Tensor, Tensor] | None = None,
+) -> torch.return_types.topk:
+    """As torch.topk. Of the keys that tie at the k-th place, it takes the first."""
+    select = _topk if _is_plain(input) else _topk_op
+    results = select(input, -1 if dim is None else dim, k, largest, sorted)
+    return torch.return_types.topk(_into(out, results))
