@@ -8,6 +8,7 @@ import dataclasses
 import io
 import json
 import linecache
+import marshal
 import os
 import pickle
 import re
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import types
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -79,6 +81,8 @@ def _pickled(algos: Sequence[Algo]) -> bytes:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, thing: Any) -> Any:
+            if isinstance(thing, types.CodeType):  # cloudpickle would drop the name of its file
+                return marshal.loads, (marshal.dumps(thing),)
             if isinstance(thing, Algo):
                 module, name = thing.__module__, getattr(thing, "__qualname__", "")
                 if getattr(sys.modules.get(module), name, None) is thing and _is_importable(module):
@@ -121,7 +125,8 @@ def _write_plugin(path: Path, algos: Sequence[Algo]) -> None:
         "import linecache, pickle, sys\n"
         f"sys.path[:] = {[os.path.abspath(folder) for folder in sys.path]!a}\n"
         f"linecache.cache.update({cells!a})\n"
-        f"{DECLARED} = pickle.loads({_pickled(algos)!r})\n"
+        f"pickled = {_pickled(algos)!r}\n"
+        f"{DECLARED} = pickle.loads(pickled)\n"
     )
 
 
