@@ -26,7 +26,7 @@ enum {
 
 /* The GPU is one for the whole process. Set it while no sort runs, and before asking a sort for its
  * scratch size. A figure is within the limits above, or 0 for the default. */
-void sb_emu_set_gpu(sb_emu_gpu gpu);
+void sb_emu_set_gpu(sb_emu_gpu wanted);
 
 /* The options that give the present GPU, each after a space; empty for the default one. */
 const char *sb_emu_gpu_options(void);

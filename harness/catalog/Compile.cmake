@@ -13,6 +13,6 @@ file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/public_headers.c CONTENT "@tab
 target_sources(sb_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/public_headers.c)
 
 target_link_options(sortbench PRIVATE LINKER:--undefined=__tsan_init)
-foreach(prefix sb_emu_ __tsan_ __wrap_ __ubsan_handle_type_mismatch)
+foreach(prefix sb_emu_ __tsan_ __wrap_)
   target_link_options(sortbench PRIVATE LINKER:--export-dynamic-symbol=${prefix}*)
 endforeach()

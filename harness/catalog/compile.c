@@ -285,7 +285,8 @@ static bool translate_file(const char *from, const char *to, sb_error *error) {
 static bool build_for_emulator(const compilation *c, const char *library, sb_error *error) {
     const path cpp = in_work(c, "plugin.ii"), object = in_work(c, "plugin.o");
     static const char redirect[] = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=fmin,"
-                                   "--wrap=fmax,--wrap=fminf,--wrap=fmaxf";
+                                   "--wrap=fmax,--wrap=fminf,--wrap=fmaxf,"
+                                   "--wrap=__ubsan_handle_type_mismatch_v1";
     return run_on_source(c, WORDS("-E"), error) &&
            translate_file(in_work(c, "output").text, cpp.text, error) &&
            run_plain(c,

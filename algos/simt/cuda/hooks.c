@@ -10,24 +10,24 @@
 
 /* A thread is preempted at random, after accesses that cost half of MOST_CREDIT on average. Atomics
  * cost more, since threads spin on them. */
-enum { MOST_CREDIT = 2048, ATOMIC_COST = 16 };
+enum { LEAST_CREDIT = 8, MOST_CREDIT = 2048, ATOMIC_COST = 16 };
 
 static SB_FAST_THREAD_LOCAL int credit;
+
+void sb_put_off_preemption(void) {
+    credit = LEAST_CREDIT + (int)sb_emu_random_below(MOST_CREDIT - LEAST_CREDIT);
+}
 
 static inline void observe(const volatile void *address, size_t bytes, sb_access_kind kind,
                            const void *caller) {
     if (!sb_running_kernel || bytes == 0)
         return;
     if ((credit -= kind == SB_ATOMIC ? ATOMIC_COST : 1) < 0) {
-        credit = (int)sb_emu_random_below(MOST_CREDIT);
+        sb_put_off_preemption();
         sb_emu_pause();
     }
     if ((uintptr_t)address - (uintptr_t)sb_shared_base < SB_SHARED_RANGE)
         sb_shared_access(&(sb_access){(const char *)address, bytes, kind, caller});
-}
-
-void sb_hooks_begin_launch(void) {
-    credit = (int)sb_emu_random_below(MOST_CREDIT);
 }
 
 #define ACCESS_HOOK(name, bytes, kind)                                                             \
@@ -115,8 +115,9 @@ void __tsan_init(void) {}
 __attribute__((alias("__tsan_init"))) void __tsan_func_entry(void), __tsan_func_exit(void),
     __tsan_vptr_read(void), __tsan_vptr_update(void), __tsan_atomic_signal_fence(void);
 
-/* The host forgives a misaligned access, and a GPU does not. */
-void __ubsan_handle_type_mismatch_v1(void) {
+/* The host forgives a misaligned access, and a GPU does not. This is redirected too, since the
+ * program may have the real sanitizer. */
+void __wrap___ubsan_handle_type_mismatch_v1(void) {
     if (!sb_running_kernel)
         return;
     sb_kernel_fail("thread %d used a misaligned address at %s", sb_emu_here.thread,

@@ -14,7 +14,7 @@ enum { LANES = SB_EMU_WARP_SIZE, WARPS = SB_EMU_MAX_THREADS / LANES };
 enum { PATIENCE = 64 };
 
 #define EACH_LANE(lane, mask)                                                                      \
-    for (uint32_t rest_ = (mask), lane = 0; rest_ && ((lane) = lowest(rest_), true);               \
+    for (uint32_t rest_ = (mask), (lane) = 0; rest_ && ((lane) = lowest(rest_), true);             \
          rest_ &= rest_ - 1)
 
 typedef struct warp_call {
@@ -342,7 +342,7 @@ bool sb_emu_run_kernel(const sb_emu_kernel *kernel) {
         unflatten((unsigned)thread, kernel->block, grid.thread_index[thread]);
     memcpy(sb_emu_block_dim, kernel->block, sizeof kernel->block);
     memcpy(sb_emu_grid_dim, kernel->grid, sizeof kernel->grid);
-    sb_hooks_begin_launch();
+    sb_put_off_preemption();
     running_grid = &grid;
     sb_running_kernel = kernel;
     const bool finished = sb_emu_launch(&shape);

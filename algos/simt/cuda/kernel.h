@@ -18,8 +18,8 @@ __attribute__((format(printf, 1, 2))) void sb_kernel_fail(const char *format, ..
 /* Ends the launch. Does not return. */
 void sb_kernel_stop(void);
 
-/* Makes the places of preemption depend on the seed alone. */
-void sb_hooks_begin_launch(void);
+/* Chooses by the seed where to preempt next, which is not within the next few accesses. */
+void sb_put_off_preemption(void);
 
 typedef struct sb_source_line {
     char text[120];

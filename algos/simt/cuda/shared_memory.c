@@ -86,8 +86,10 @@ static bool create(void) {
     return true;
 }
 
-/* Host code gets here too, since it sets up a file's thread-local variables all at once. */
+/* Variables outside functions are marked as set up before they are, all at once and perhaps by host
+ * code. So no other thread may run until the caller has stored this result. */
 void *sb_emu_shared_variable(const void *key, const char *name, size_t bytes) {
+    sb_put_off_preemption();
     if (!own && !create())
         return NULL;
     if (!key)

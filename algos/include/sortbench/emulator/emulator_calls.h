@@ -68,9 +68,11 @@ void sb_emu_pause(void);
 /* The running thread's index in its block, with the three dimensions as one. */
 unsigned sb_emu_thread_rank(void);
 
+// NOLINTBEGIN(readability-redundant-declaration): the scheduler's own headers are not installed
 const char *sb_emu_fault(void);
 int sb_emu_sms(void);
 int sb_emu_shared_bytes(void);
+// NOLINTEND(readability-redundant-declaration)
 
 #ifdef __cplusplus
 }

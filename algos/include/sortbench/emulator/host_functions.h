@@ -6,6 +6,7 @@
 #include "emulator_calls.h"
 
 typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
 
 typedef enum cudaError {
     cudaSuccess = 0,
@@ -139,6 +140,14 @@ inline cudaError_t cudaFreeAsync(void *pointer, cudaStream_t) {
     return cudaFree(pointer);
 }
 
+template <class T>
+cudaError_t cudaMallocHost(T **pointer, size_t bytes) {
+    return cudaMalloc(pointer, bytes);
+}
+
+#define cudaMallocManaged cudaMallocHost
+#define cudaFreeHost cudaFree
+
 inline cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t = nullptr) {
     memset(to, byte, bytes);
     return cudaSuccess;
@@ -182,6 +191,35 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, T &symbol, size_t bytes, size_t 
 
 #define cudaMemcpyToSymbol cudaMemcpyToSymbolAsync
 #define cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync
+
+/* These are for the main() that a file with a sort often has. No time passes between events. */
+inline cudaError_t cudaEventCreate(cudaEvent_t *event) {
+    *event = nullptr;
+    return cudaSuccess;
+}
+inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = nullptr) {
+    return cudaSuccess;
+}
+inline cudaError_t cudaEventSynchronize(cudaEvent_t) {
+    return cudaDeviceSynchronize();
+}
+inline cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t, cudaEvent_t) {
+    *milliseconds = 0;
+    return cudaSuccess;
+}
+inline cudaError_t cudaEventDestroy(cudaEvent_t) {
+    return cudaSuccess;
+}
+inline cudaError_t cudaDeviceReset() {
+    return cudaSuccess;
+}
+inline cudaError_t cudaSetDevice(int device) {
+    return device == 0 ? cudaSuccess : sb_cuda::last_error = cudaErrorInvalidValue;
+}
+inline cudaError_t cudaGetDeviceCount(int *count) {
+    *count = 1;
+    return cudaSuccess;
+}
 
 inline cudaError_t cudaGetDevice(int *device) {
     *device = 0;
