@@ -202,7 +202,8 @@ bool sb_oracle_find_winner(sb_oracle *oracle, sb_float_order float_order, uint64
     sb_items answer;
     if (!sb_oracle_answer(oracle, float_order, &answer, error))
         return false;
-    *position = sb_source_of(oracle, range, answer, (row - 1) * oracle->axes.k);
+    if (answer.values)
+        *position = sb_source_of(oracle, range, answer, (row - 1) * oracle->axes.k);
     return true;
 }
 

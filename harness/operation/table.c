@@ -18,11 +18,19 @@ typedef struct table {
     bool selects;
     sb_items columns[COLUMNS];
     sb_range spans[COLUMNS]; /* the positions that a column holds, from line 0 on */
-    int first_column, end_column;
+    bool hides_input;
     int widths[COLUMNS];
     sb_range lines;
     uint64_t flawed; /* the line of the verdict's position */
 } table;
+
+static int first_column(const table *t) {
+    return t->hides_input ? EXPECTED : INPUT;
+}
+
+static int end_column(const table *t) {
+    return sb_has_items(t->columns[ACTUAL]) ? COLUMNS : ACTUAL;
+}
 
 /* The input's row or segment that a line belongs to; empty in a gap. */
 static sb_range range_of(const table *t, uint64_t line) {
@@ -84,7 +92,7 @@ static sb_text cell(const table *t, int column, uint64_t line) {
 }
 
 static void measure(table *t) {
-    for (int column = t->first_column; column < t->end_column; column++) {
+    for (int column = first_column(t); column < end_column(t); column++) {
         t->widths[column] = (int)strlen(headings[column]);
         for (uint64_t line = t->lines.begin; line < t->lines.end; line++) {
             const int width = (int)strlen(cell(t, column, line).text);
@@ -96,12 +104,12 @@ static void measure(table *t) {
 static void print_line(FILE *stream, const table *t, int digits, uint64_t line) {
     if (line > t->lines.begin && range_of(t, line).end != range_of(t, line - 1).end)
         fprintf(stream, "    %*s\n", digits, "--");
-    const int end = line < sb_length(t->spans[EXPECTED]) ? t->end_column : EXPECTED;
+    const int end = line < sb_length(t->spans[EXPECTED]) ? end_column(t) : EXPECTED;
     fprintf(stream, "    %*" PRIu64, digits, line);
-    for (int column = t->first_column; column < end; column++)
+    for (int column = first_column(t); column < end; column++)
         fprintf(stream, "  %*s", t->widths[column], cell(t, column, line).text);
     const bool marked =
-        t->end_column == COLUMNS && (t->oracle->axes.op == SB_OP_TOPK_UNORDERED
+        end_column(t) == COLUMNS && (t->oracle->axes.op == SB_OP_TOPK_UNORDERED
                                          ? line == t->flawed
                                          : differs(t, line, t->stable || line == t->flawed));
     fputs(marked ? "  <\n" : "\n", stream);
@@ -120,7 +128,7 @@ static uint64_t choose_row(FILE *stream, table *t, uint64_t position) {
     const uint64_t k = oracle->axes.k, row = position == SB_NOWHERE ? 0 : position / k;
     t->spans[INPUT] = sb_range_at(oracle->segments, oracle->axes.n, row);
     t->spans[EXPECTED] = t->spans[ACTUAL] = (sb_range){row * k, row * k + k};
-    t->first_column = sb_length(t->spans[INPUT]) > MOST_LINES ? EXPECTED : INPUT;
+    t->hides_input = sb_length(t->spans[INPUT]) > MOST_LINES;
     if (oracle->output_count > k)
         fprintf(stream, "    row %" PRIu64 ", whose outputs start at %" PRIu64 ":\n", row, row * k);
     return position == SB_NOWHERE ? position : position % k;
@@ -133,12 +141,11 @@ bool sb_print_table(FILE *stream, sb_oracle *oracle, sb_promise promise, sb_item
                .stable = promise.stable,
                .selects = sb_operation_of(oracle->axes.op)->selects,
                .columns = {oracle->input, {0}, output},
-               .spans = {all, all, all},
-               .end_column = sb_has_items(output) ? COLUMNS : ACTUAL};
+               .spans = {all, all, all}};
     if (all.end == 0 || !sb_oracle_answer(oracle, promise.float_order, &t.columns[EXPECTED], error))
         return all.end == 0;
     t.flawed = t.selects ? choose_row(stream, &t, position) : position;
-    const uint64_t inputs = sb_length(t.spans[t.first_column]),
+    const uint64_t inputs = sb_length(t.spans[first_column(&t)]),
                    outputs = sb_length(t.spans[ACTUAL]);
     const uint64_t count = inputs > outputs ? inputs : outputs;
     t.lines = lines_around(t.flawed, count);
@@ -146,7 +153,7 @@ bool sb_print_table(FILE *stream, sb_oracle *oracle, sb_promise promise, sb_item
 
     const int digits = count < 100 ? 2 : snprintf(NULL, 0, "%" PRIu64, count);
     fprintf(stream, "    %*s", digits, "at");
-    for (int column = t.first_column; column < t.end_column; column++)
+    for (int column = first_column(&t); column < end_column(&t); column++)
         fprintf(stream, "  %*s", t.widths[column], headings[column]);
     fputc('\n', stream);
     for (uint64_t line = t.lines.begin; line < t.lines.end; line++)

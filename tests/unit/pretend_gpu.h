@@ -59,7 +59,10 @@ static const char *pretend_queue(pretend_stream *stream, pretend_work work) {
 
 static const char *pretend_wait(void *handle) {
     pretend_stream *stream = handle;
-    if ((stream->is_spoiled = stream->is_captured))
+    if (!stream)
+        return NULL;
+    stream->is_spoiled = stream->is_captured;
+    if (stream->is_spoiled)
         return "a stream that is being captured cannot be waited for";
     for (size_t i = 0; i < stream->count; i++)
         perform(&stream->work[i]);
