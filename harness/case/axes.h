@@ -168,6 +168,10 @@ sb_label sb_workload_label(const sb_axes *axes);
 /* "radix f32/u32 specials n=33", and the backend unless it is cuda or cpu. */
 sb_label sb_case_label(const sb_axes *axes);
 
+/* The options that choose a sort, and those that choose where it runs, each after a space. */
+void sb_print_sort(FILE *stream, const sb_entry *sort);
+void sb_print_backend(FILE *stream, const sb_entry *sort, const sb_device_info *device);
+
 /* Writes "PROGRAM --algo ..." with no newline. `program` is "sortbench" or "sortbench check". */
 void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, const sb_case *axes,
                      const sb_device_info *device);

@@ -204,10 +204,7 @@ static void print_axis(FILE *stream, const sb_case *axes, const sb_axes *spelled
         print_option(stream, row->option, row->argument ? sb_axis_value(spelled, axis) : NULL);
 }
 
-void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, const sb_case *axes,
-                     const sb_device_info *device) {
-    const sb_axes spelled = sb_case_axes(axes, sort->algo);
-    fputs(program, stream);
+void sb_print_sort(FILE *stream, const sb_entry *sort) {
     if (sort->plugin)
         print_option(stream, "plugin", sort->plugin);
     for (const char *const *flag = sort->compiler_flags; flag && *flag; flag++) {
@@ -215,13 +212,24 @@ void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, co
         sb_print_shell_word(stream, *flag);
     }
     print_option(stream, "algo", sort->algo->name);
-    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++)
-        print_axis(stream, axes, &spelled, axis);
-    fprintf(stream, " --seed %" PRIu64, axes->seed);
+}
+
+void sb_print_backend(FILE *stream, const sb_entry *sort, const sb_device_info *device) {
     if (sb_target_is_emulator(sort->algo->target))
         fprintf(stream, " --backend emu%s", sb_emu_gpu_options());
     if (sort->algo->target == SB_ON_EMU64)
         print_option(stream, "warp-size", "64");
     if (sb_target_is_gpu(sort->algo->target) && device->index != 0)
         fprintf(stream, " --device %d", device->index);
+}
+
+void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, const sb_case *axes,
+                     const sb_device_info *device) {
+    const sb_axes spelled = sb_case_axes(axes, sort->algo);
+    fputs(program, stream);
+    sb_print_sort(stream, sort);
+    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++)
+        print_axis(stream, axes, &spelled, axis);
+    fprintf(stream, " --seed %" PRIu64, axes->seed);
+    sb_print_backend(stream, sort, device);
 }

@@ -5,17 +5,13 @@
 static bool check_sort(sb_tester *tester, sb_check_report *report) {
     const sb_check_request *request = tester->request;
     sb_suite suite;
-    bool go_on = sb_open_suite(&suite, tester) && suite.keys && suite.values && suite.orders;
+    bool go_on = sb_open_suite(&suite, tester);
     for (size_t part = 0; go_on && part < SB_PART_COUNT; part++) {
         if (!(request->parts & SB_BIT(part)))
             continue;
         sb_run_part(&suite, part);
-        sb_finding finding = {0};
-        if (sb_is_flawed(&suite.failure.result))
-            finding = sb_investigate(&suite.failure);
-        go_on = !tester->failed &&
-                sb_did(tester, sb_report_part(report, &suite, &finding, tester->error)) &&
-                (request->keep_going || !sb_case_failed(finding.verdict.status));
+        go_on = !tester->failed && sb_did(tester, sb_report_part(report, &suite, tester->error)) &&
+                (request->keep_going || !sb_case_failed(suite.finding.verdict.status));
     }
     if (!tester->failed)
         sb_report_sort(report, &suite);
@@ -51,6 +47,8 @@ static bool check_sorts(sb_executor *executor, sb_check_report *report, sb_error
             .budget = request->budget / (double)catalog.count,
             .error = error,
         };
+        if (i > 0) /* so that a sort fares the same among others as alone */
+            sb_executor_restart(executor);
         ok = check_sort(&tester, report);
     }
     sb_catalog_close(&catalog);
@@ -61,9 +59,9 @@ sb_exit sb_check(const sb_check_request *request, sb_error *error) {
     sb_check_report report;
     if (!sb_check_sorts(&request->setup, error) || !sb_open_check_report(&report, request, error))
         return error->code;
-    /* Half of what is free, since the machine may not be ours alone. */
+    /* Half of what is free, since the machine may not be ours alone; unless size is the point. */
     const sb_executor_setup setup = {.device = request->setup.device,
-                                     .memory_share = 0.5,
+                                     .memory_share = request->huge ? 0.9 : 0.5,
                                      .unguarded = request->setup.unguarded};
     sb_executor *executor = sb_executor_open(&setup, error);
     const bool finished = executor && check_sorts(executor, &report, error);

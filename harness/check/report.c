@@ -1,5 +1,6 @@
 #include "harness/check/report.h"
 
+#include "algos/refusal.h"
 #include "base/paths.h"
 #include "harness/build.h"
 #include "harness/device/clock.h"
@@ -40,7 +41,8 @@ static bool open_records(sb_check_report *report, const char *device, sb_error *
 
 static void begin_sort(sb_check_report *report) {
     report->part_started_ns = sb_now_ns();
-    report->sort = (sb_sort_summary){.started_ns = report->part_started_ns, .remarks = ""};
+    report->sort =
+        (sb_sort_summary){.started_ns = report->part_started_ns, .remarks = "", .not_tried = ""};
     fflush(report->screen);
 }
 
@@ -61,82 +63,191 @@ bool sb_report_start(sb_check_report *report, const sb_device_info *device,
     return true;
 }
 
+/* ---- A part ---- */
+
 static const char *finding_text(const sb_finding *finding) {
     const sb_diagnosis found = finding->diagnosis;
     return sb_intern_format(
-        "%s: %s\n%s%s  repeat: %s\n",
-        sb_trouble_label(&finding->axes, finding->verdict.status).text, finding->verdict.detail,
+        "%s: %s\n%s%s%s%s", finding->label, finding->verdict.detail,
         found.kind ? sb_intern_format("  kind: %s (%s)\n", found.kind, found.evidence) : "",
-        finding->table, finding->repeat);
+        finding->table, finding->repeat ? sb_intern_format("  repeat: %s\n", finding->repeat) : "",
+        finding->repeat && !finding->repeats
+            ? "  The failure is intermittent: that command was run once, and did not fail.\n"
+            : "");
 }
 
 static bool write_finding(sb_writer *writer, const sb_algo *algo, const sb_finding *finding,
                           sb_error *error) {
-    const char *kind = finding->diagnosis.kind;
-    sb_case_record record = {
-        .axes = finding->axes,
-        .status = finding->verdict.status,
-        .role = algo->role,
-        .not_native = algo->not_native,
-        .detail = sb_intern_format("%s%s%s" SB_REPEAT_MARK "%s", finding->verdict.detail,
-                                   kind ? "; kind: " : "", kind ? kind : "", finding->repeat)};
+    const char *kind = finding->diagnosis.kind, *repeat = finding->repeat;
+    sb_case_record record = {.axes = finding->axes,
+                             .status = finding->verdict.status,
+                             .role = algo->role,
+                             .not_native = algo->not_native,
+                             .detail = sb_intern_format("%s%s%s%s%s", finding->verdict.detail,
+                                                        kind ? "; kind: " : "", kind ? kind : "",
+                                                        repeat ? SB_REPEAT_MARK : "",
+                                                        repeat ? repeat : "")};
     record.axes.timing = sb_timing_names[SB_TIMING_NONE];
     return sb_write_case(writer, &record, error);
 }
 
-static void add_test(const sb_check_report *report, const sb_suite *suite, sb_case_status status,
-                     const char *message) {
-    const sb_part_tally *tally = &suite->tally;
-    const bool failed = sb_counts_as_failure(status, report->request->strict);
-    const sb_junit_test test = {
-        .group = suite->algo->name,
-        .name = sb_parts[tally->part].name,
-        .outcome = failed         ? SB_JUNIT_FAILED
-                   : tally->cases ? SB_JUNIT_PASSED
-                                  : SB_JUNIT_SKIPPED,
-        .message = tally->cases ? message : tally->remark,
-        .seconds = 1e-9 * (double)(sb_now_ns() - report->part_started_ns),
-    };
-    if (report->junit && tally->cases + tally->skipped > 0)
-        sb_junit_add(report->junit, &test);
+/* Several parts often meet one fault. Two findings are taken for one if the same experiments
+ * explain them; or, if none was made, if they break the same rule. */
+static bool is_new(sb_sort_summary *sort, const sb_finding *finding) {
+    const char *evidence = finding->diagnosis.evidence;
+    for (const sb_finding *old = sort->findings; old < sort->findings + sort->finding_count; old++)
+        if (old->verdict.status == finding->verdict.status &&
+            sb_compare_names(old->diagnosis.evidence, evidence) == 0 &&
+            (evidence || old->verdict.flaw == finding->verdict.flaw))
+            return false;
+    sort->findings[sort->finding_count++] = *finding;
+    return true;
 }
 
-bool sb_report_part(sb_check_report *report, const sb_suite *suite, const sb_finding *finding,
-                    sb_error *error) {
-    const sb_part_tally *tally = &suite->tally;
-    sb_sort_summary *sort = &report->sort;
-    const char *text = finding->repeat ? finding_text(finding) : NULL;
-    clear_progress(report);
-    if (text)
-        fprintf(report->screen, "\n%s\n", text);
-    fflush(report->screen);
-    add_test(report, suite, finding->verdict.status, text);
+static void add_test(sb_check_report *report, const sb_algo *algo, const char *name,
+                     sb_junit_outcome outcome, const char *message) {
+    const double seconds = 1e-9 * (double)(sb_now_ns() - report->part_started_ns);
+    if (report->junit)
+        sb_junit_add(report->junit, &(sb_junit_test){algo->name, name, outcome, message, seconds});
     report->part_started_ns = sb_now_ns();
+}
+
+static void add_line(const char **lines, const char *heading, const char *text) {
+    if (text)
+        *lines = sb_intern_format("%s  %s: %s\n", *lines, heading, text);
+}
+
+bool sb_report_part(sb_check_report *report, const sb_suite *suite, sb_error *error) {
+    const sb_part_tally *tally = &suite->tally;
+    const sb_finding *finding = &suite->finding;
+    const sb_case_status status = finding->verdict.status;
+    const char *name = sb_parts[tally->part].name;
+    const char *text = finding->label ? finding_text(finding) : NULL;
+    sb_sort_summary *sort = &report->sort;
+    const bool is_news = text && is_new(sort, finding);
+    clear_progress(report);
+    if (is_news)
+        fprintf(report->screen, "\n%s\n", text);
+    else if (sb_case_failed(status))
+        add_line(&sort->remarks, name, "it fails in the same way here");
+    fflush(report->screen);
+    if (sb_counts_as_failure(status, report->request->strict))
+        add_test(report, suite->algo, name, SB_JUNIT_FAILED, text);
+    else if (tally->cases)
+        add_test(report, suite->algo, name, SB_JUNIT_PASSED, text);
+    else if (tally->skipped || tally->not_tried)
+        add_test(report, suite->algo, name, SB_JUNIT_SKIPPED,
+                 tally->skipped ? tally->first_skip : tally->not_tried);
     sort->cases += tally->cases;
     sort->runs += tally->runs;
     if (text && !sb_case_failed(sort->worst))
-        sort->worst = finding->verdict.status;
-    if (tally->remark)
-        sort->remarks = sb_intern_format(
-            "%s  %s: %s%s\n", sort->remarks, sb_parts[tally->part].name,
-            tally->skipped ? sb_format("skipped %" PRIu64 ": ", tally->skipped).text : "",
-            tally->remark);
+        sort->worst = status;
+    if (tally->skipped)
+        add_line(&sort->remarks, name,
+                 sb_intern_format("skipped %" PRIu64 ": %s", tally->skipped, tally->first_skip));
+    add_line(&sort->remarks, name, tally->remark);
+    add_line(&sort->not_tried, "not tried", tally->not_tried);
     if (report->shows_progress)
         fprintf(stderr, "%-24s %" PRIu64 " cases so far", suite->algo->name, sort->cases);
-    return !text || !report->has_records ||
+    return !is_news || !report->has_records ||
            write_finding(&report->records, suite->algo, finding, error);
 }
 
+/* ---- A sort ---- */
+
+#define LIST(label, set, type, name)                                                               \
+    SB_FOR_EACH(type, member, set) {                                                               \
+        const bool first = member == sb_first(set);                                                \
+        sb_extend_label(label, "%s%s", !first ? " " : (label)->text[0] ? "; " : "", name(member)); \
+    }
+
+static const char *layout_name(sb_layout layout) {
+    return layout == SB_ARRAY ? "array" : layout == SB_ROWS ? "rows" : "segments";
+}
+
+static sb_label sets_text(sb_axis_sets sets) {
+    sb_label label = {""};
+    LIST(&label, sets.ops, sb_op, sb_op_name)
+    LIST(&label, sets.buffers, sb_buffers, sb_buffers_name)
+    LIST(&label, sets.layouts, sb_layout, layout_name)
+    LIST(&label, sets.keys, sb_key, sb_key_name)
+    LIST(&label, sets.orders, sb_order, sb_order_name)
+    LIST(&label, sets.float_orders, sb_float_order, sb_float_order_name)
+    return label;
+}
+
+static void print_coverage(FILE *stream, const sb_suite *suite) {
+    const sb_coverage *c = &suite->coverage;
+    fprintf(stream, "  covers: %s\n  covers: ", sets_text(c->sets).text);
+    if (c->every_length > 1)
+        fprintf(stream, "every length up to %" PRIu64 "; ", c->every_length - 1);
+    fprintf(stream, "up to %s keys", sb_size_text(c->most_keys).text);
+    if (c->longest_row && c->longest_row < c->most_keys)
+        fprintf(stream, ", %s in one row", sb_size_text(c->longest_row).text);
+    if (c->most_rows > 1)
+        fprintf(stream, "; up to %s rows", sb_size_text(c->most_rows).text);
+    if (c->largest_k)
+        fprintf(stream, "; K up to %s", sb_size_text(c->largest_k).text);
+    fputc('\n', stream);
+}
+
+/* What the sort declares and has not passed, whoever left it out. */
+static void print_gaps(FILE *stream, const sb_suite *suite) {
+    const sb_check_request *request = suite->tester->request;
+    const sb_algo *algo = suite->algo;
+    const sb_axis_sets *passed = &suite->coverage.sets;
+    const sb_label missing = sets_text((sb_axis_sets){
+        .ops = sb_ops_of(algo) & ~passed->ops,
+        .buffers = sb_buffers_of(algo) & ~passed->buffers,
+        .layouts = algo->layouts & ~passed->layouts,
+        .keys = algo->keys & ~passed->keys,
+        .orders = (algo->ascending_only ? 0 : SB_BIT(SB_DESCENDING)) & ~passed->orders,
+        .float_orders = algo->keys & SB_FLOAT_KEYS ? algo->float_orders & ~passed->float_orders : 0,
+    });
+    sb_label parts = {""};
+    for (size_t part = 0; part < SB_PART_COUNT; part++)
+        if (!(request->parts & SB_BIT(part)))
+            sb_extend_label(&parts, " %s", sb_parts[part].name);
+    if (missing.text[0])
+        fprintf(stream, "  not tried%s: %s\n", suite->coverage.declined ? ", or declined" : "",
+                missing.text);
+    if (parts.text[0])
+        fprintf(stream, "  not tried: the parts%s\n", parts.text);
+    if (request->quick)
+        fputs("  not tried: most cases of each part (--quick)\n", stream);
+}
+
+/* A sort may decline a problem, but one that declines most has not been seen to work. */
 void sb_report_sort(sb_check_report *report, const sb_suite *suite) {
-    const sb_sort_summary *sort = &report->sort;
-    const sb_case_status status = sort->cases ? sort->worst : SB_CASE_SKIPPED;
-    const bool tolerated = status == SB_CASE_UNDEFINED && !report->request->strict;
+    sb_sort_summary *sort = &report->sort;
+    const uint64_t declined = suite->coverage.declined;
+    const bool tolerated = sort->worst == SB_CASE_UNDEFINED && !report->request->strict;
+    sb_case_status status = tolerated ? SB_CASE_OK : sort->worst;
+    const bool declines_most = status == SB_CASE_OK && declined > sort->cases;
+    if (declined) {
+        const char *text = sb_intern_format(
+            "%" PRIu64 " of %" PRIu64 " cases that its descriptor takes, the first at %s%s",
+            declined, declined + sort->cases, suite->coverage.first_declined,
+            declines_most ? "; declare only what it sorts" : "");
+        add_line(&sort->remarks, "declined", text);
+        add_test(report, suite->algo, "declined",
+                 declines_most ? SB_JUNIT_FAILED : SB_JUNIT_SKIPPED, text);
+    }
+    status = declines_most ? SB_CASE_WRONG : sort->cases ? status : SB_CASE_SKIPPED;
     clear_progress(report);
-    fprintf(report->screen, "%-24s %-9s %8" PRIu64 " cases %9" PRIu64 " runs %12s%s\n%s",
-            suite->algo->name, tolerated ? "ok" : sb_case_status_names[status], sort->cases,
-            sort->runs, sb_duration_text((double)(sb_now_ns() - sort->started_ns)).text,
-            tolerated ? "  (within its contract)" : "", sort->remarks);
-    report->sorts[tolerated ? SB_CASE_OK : status]++;
+    fprintf(report->screen, "%-24s %-9s %8" PRIu64 " cases %9" PRIu64 " runs %12s%s\n",
+            suite->algo->name, declines_most ? "declines" : sb_case_status_names[status],
+            sort->cases, sort->runs,
+            sb_duration_text((double)(sb_now_ns() - sort->started_ns)).text,
+            tolerated ? "  (within its contract)" : "");
+    if (status == SB_CASE_OK)
+        print_coverage(report->screen, suite);
+    fputs(sort->remarks, report->screen);
+    if (status == SB_CASE_OK) {
+        print_gaps(report->screen, suite);
+        fputs(sort->not_tried, report->screen);
+    }
+    report->sorts[status]++;
     begin_sort(report);
 }
 

@@ -11,7 +11,10 @@ typedef struct sb_sort_summary {
     uint64_t cases;
     uint64_t runs;
     sb_case_status worst;
-    const char *remarks; /* lines to print under the sort's own */
+    const char *remarks;   /* lines to print under the sort's own */
+    const char *not_tried; /* more of them, for a sort that passes */
+    sb_finding findings[SB_PART_COUNT];
+    size_t finding_count;
 } sb_sort_summary;
 
 typedef struct sb_check_report {
@@ -31,8 +34,7 @@ bool sb_open_check_report(sb_check_report *report, const sb_check_request *reque
                           sb_error *error);
 bool sb_report_start(sb_check_report *report, const sb_device_info *device,
                      const sb_catalog *catalog, sb_error *error);
-bool sb_report_part(sb_check_report *report, const sb_suite *suite, const sb_finding *finding,
-                    sb_error *error);
+bool sb_report_part(sb_check_report *report, const sb_suite *suite, sb_error *error);
 void sb_report_sort(sb_check_report *report, const sb_suite *suite);
 
 /* Gives the command's exit code. If the suite has not `finished`, `error` already says why. */

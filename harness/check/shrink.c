@@ -1,11 +1,7 @@
 /* Proposes ever simpler tests, and adopts each one that still fails: first plainer conditions and
- * axes, then a shorter prefix, then the input less a chunk (Zeller's delta debugging), and last
- * small numbers in place of the keys. */
+ * axes, then a shorter prefix and a smaller K, then the input less a chunk (Zeller's delta
+ * debugging), and last small numbers in place of the keys. */
 #include "harness/check/failure.h"
-
-#include "datasets/key_bits.h"
-
-#include <stdlib.h>
 
 enum {
     COST_OF_A_RUN = 64, /* in keys */
@@ -20,39 +16,15 @@ typedef struct shrinker {
     sb_keys draft;      /* as long as the failure's keys were at first */
 } shrinker;
 
-uint64_t sb_small_key(sb_key type, uint64_t index, uint64_t count) {
-    (void)count;
-    const uint64_t number = index < SB_SMALL_KEYS ? index + 1 : SB_SMALL_KEYS;
-    return sb_key_is_float(type) ? sb_float_from_double(type, (double)number) : number;
-}
-
-uint64_t sb_spread_key(sb_key type, uint64_t index, uint64_t count) {
-    const uint64_t lowest = UINT64_C(1) << (8 * sb_key_bytes(type) - 4), span = 6 * lowest;
-    const uint64_t step = span / count;
-    if (step == 0)
-        return lowest + index * span / count;
-    return lowest + index * step + sb_value_of_index(index) % step;
-}
-
-bool sb_relabel(const sb_case *axes, void *keys, sb_key_scale *scale, uint64_t *ties,
-                sb_error *error) {
-    const sb_ranking ranking =
-        sb_make_ranking(axes->key, SB_ASCENDING, axes->float_order, (sb_bits){0});
-    uint64_t *ranks = calloc(axes->n + 1, sizeof *ranks);
-    if (!ranks)
-        return SB_OUT_OF_MEMORY(error);
-    for (uint64_t i = 0; i < axes->n; i++)
-        ranks[i] = sb_rank(&ranking, sb_load_bits(keys, ranking.bytes, i));
-    const size_t distinct = sb_sort_distinct(ranks, axes->n);
-    for (uint64_t i = 0; i < axes->n; i++) {
-        const uint64_t rank = sb_rank(&ranking, sb_load_bits(keys, ranking.bytes, i));
-        const uint64_t *found = bsearch(&rank, ranks, distinct, sizeof *ranks, sb_compare_numbers);
-        sb_store_bits(keys, ranking.bytes, i,
-                      scale(axes->key, (uint64_t)(found - ranks), distinct));
-    }
-    *ties = axes->n - distinct;
-    free(ranks);
-    return true;
+sb_test sb_one_row(sb_test test, uint64_t length) {
+    sb_segment_spec *segments = &test.axes.segments;
+    const sb_layout layout = sb_segments_layout(*segments);
+    test.axes.n = length;
+    *segments = (sb_segment_spec){0};
+    if (layout != SB_ARRAY)
+        *segments = (sb_segment_spec){.form = layout == SB_ROWS ? SB_FORM_ROWS : SB_FORM_FIXED,
+                                      .length = sb_most(length, 1)};
+    return test;
 }
 
 static void spend(shrinker *s, uint64_t keys) {
@@ -103,21 +75,54 @@ static bool propose(shrinker *s, sb_test candidate) {
         }                                                                                          \
     } while (false)
 
+/* A fence misaligns the buffers too, and a shift shows that more plainly. */
 static void simplify_conditions(shrinker *s) {
     TRY_SETTING(s, on_twin, false);
     TRY_SETTING(s, conditions.streams, 1);
+    TRY_SETTING(s, conditions.graph, false);
+    TRY_SETTING(s, conditions.late_input, false);
+    TRY_SETTING(s, conditions.padding_values, false);
+    TRY_SETTING(s, conditions.indices_only, false);
     TRY_SETTING(s, conditions.scratch, SB_SCRATCH_POISONED);
+    if (s->failure->test.conditions.fence) {
+        sb_test shifted = s->failure->test;
+        shifted.conditions.fence = SB_FENCE_NONE;
+        shifted.conditions.input_shift = shifted.conditions.output_shift = 1;
+        adopt_if_failing(s, shifted);
+    }
+    TRY_SETTING(s, conditions.fence, SB_FENCE_NONE);
     TRY_SETTING(s, conditions.input_shift, 0);
     TRY_SETTING(s, conditions.output_shift, 0);
+    TRY_SETTING(s, conditions.value_shift, 0);
     if (!s->failure->intermittent)
         TRY_SETTING(s, conditions.runs, 1);
 }
 
 static void simplify_axes(shrinker *s) {
+    TRY_SETTING(s, axes.buffers, SB_BUFFERS_KEEP);
+    TRY_SETTING(s, axes.op, SB_OP_SORT);
     TRY_SETTING(s, axes.bits.used, false);
-    TRY_SETTING(s, axes.segments.form, SB_FORM_NONE);
+    TRY_SETTING(s, axes.segments.pitch, 0);
+    if (s->failure->test.axes.segments.form != SB_FORM_NONE) {
+        sb_test array = s->failure->test;
+        array.axes.segments = (sb_segment_spec){0};
+        adopt_if_failing(s, array);
+    }
     TRY_SETTING(s, axes.order, SB_ASCENDING);
     TRY_SETTING(s, axes.value, SB_VALUE_NONE);
+    if (s->failure->test.axes.value == SB_VALUE_U64)
+        TRY_SETTING(s, axes.value, SB_VALUE_U32);
+}
+
+/* It tries 1, and then halves the difference. */
+static void lower_k(shrinker *s) {
+    const sb_case *axes = &s->failure->test.axes;
+    for (uint64_t untried = 1; sb_op_is_topk(axes->op) && untried < axes->k;) {
+        sb_test candidate = s->failure->test;
+        candidate.axes.k = untried == 1 ? 1 : untried + (axes->k - untried) / 2;
+        if (!propose(s, candidate))
+            untried = candidate.axes.k + 1;
+    }
 }
 
 static bool try_prefix(shrinker *s, uint64_t length) {
@@ -143,8 +148,8 @@ static void shorten(shrinker *s) {
     }
 }
 
-/* Finds the range that holds the flaw, and tries it alone. */
-static void isolate_range(shrinker *s) {
+/* Finds the row that holds the flaw, and tries it alone. */
+static void isolate_row(shrinker *s) {
     const sb_test test = s->failure->test;
     const uint64_t position = s->failure->result.verdict.position;
     sb_segments segments = {0};
@@ -156,12 +161,13 @@ static void isolate_range(shrinker *s) {
     sb_range chosen = {0, 0};
     for (uint64_t i = 0; i < sb_range_count(&segments, test.axes.n); i++) {
         const sb_range range = sb_range_at(&segments, test.axes.n, i);
-        if (position == SB_NOWHERE ? range.end - range.begin > chosen.end - chosen.begin
-                                   : sb_range_holds(range, position))
+        if (position == SB_NOWHERE        ? range.end - range.begin > chosen.end - chosen.begin
+            : sb_op_is_topk(test.axes.op) ? position / test.axes.k == i
+                                          : sb_range_holds(range, position))
             chosen = range;
     }
     sb_free_segments(&segments);
-    sb_test candidate = sb_one_range(test, chosen.end - chosen.begin);
+    sb_test candidate = sb_one_row(test, chosen.end - chosen.begin);
     candidate.keys = (const char *)test.keys + chosen.begin * sb_key_bytes(test.axes.key);
     adopt_if_failing(s, candidate);
 }
@@ -169,9 +175,10 @@ static void isolate_range(shrinker *s) {
 static void shorten_segments(shrinker *s) {
     for (bool shorter = true; shorter;) {
         sb_test candidate = s->failure->test;
-        candidate.axes.segments.length /= 2;
-        shorter = candidate.axes.segments.form != SB_FORM_NONE &&
-                  candidate.axes.segments.length > 0 && propose(s, candidate);
+        sb_segment_spec *segments = &candidate.axes.segments;
+        segments->pitch = segments->pitch ? segments->length / 2 + 1 : 0;
+        segments->length /= 2;
+        shorter = segments->length > 0 && propose(s, candidate);
     }
 }
 
@@ -209,7 +216,8 @@ static void simplify_keys(shrinker *s) {
     sb_test candidate = start_draft(s);
     const sb_case axes = candidate.axes;
     uint64_t ties = 0;
-    if (!sb_did(tester, sb_relabel(&axes, s->draft.data, sb_small_key, &ties, tester->error)) ||
+    if (!sb_did(tester,
+                sb_relabel(&axes, s->draft.data, sb_small_key, false, &ties, tester->error)) ||
         (axes.n - ties <= SB_SMALL_KEYS && propose(s, candidate)))
         return;
     for (uint64_t i = 0; i < axes.n && axes.n <= SB_SMALL_KEYS; i++) {
@@ -219,21 +227,13 @@ static void simplify_keys(shrinker *s) {
     }
 }
 
-static bool take_keys(shrinker *s) {
-    sb_failure *failure = s->failure;
-    sb_error *error = failure->tester->error;
-    const bool ok = sb_make_keys(&failure->test, &failure->keys, error) &&
-                    sb_allocate_keys(failure->keys.type, failure->keys.count, &s->draft, error);
-    failure->test.keys = failure->keys.data;
-    return sb_did(failure->tester, ok);
-}
-
 static void edit_keys(shrinker *s) {
     const uint64_t *n = &s->failure->test.axes.n;
     for (uint64_t before = UINT64_MAX; *n < before;) {
         before = *n;
-        isolate_range(s);
+        isolate_row(s);
         simplify_axes(s);
+        lower_k(s);
         shorten(s);
         shorten_segments(s);
         cut_chunks(s);
@@ -241,16 +241,26 @@ static void edit_keys(shrinker *s) {
     simplify_keys(s);
 }
 
+void sb_take_keys(sb_failure *failure) {
+    sb_test *test = &failure->test;
+    if (!failure->keys.data && (test->keys || test->pattern || test->axes.n <= SB_LONGEST_EDITED) &&
+        sb_did(failure->tester, sb_make_keys(test, &failure->keys, failure->tester->error)))
+        test->keys = failure->keys.data;
+}
+
 void sb_shrink(sb_failure *failure) {
-    const sb_test *test = &failure->test;
-    shrinker s = {failure, failure->tester->effort->shrinking, {0}};
-    if (!test->keys && test->axes.n > SB_LONGEST_EDITED)
+    sb_tester *tester = failure->tester;
+    shrinker s = {failure, tester->effort->shrinking, {0}};
+    if (!failure->test.keys) {
         shorten(&s);
-    const bool editable = test->keys || test->axes.n <= SB_LONGEST_EDITED;
-    if (editable && !take_keys(&s))
-        return;
+        sb_take_keys(failure);
+    }
     simplify_conditions(&s);
-    if (editable)
+    if (failure->test.keys &&
+        sb_did(tester, sb_allocate_keys(failure->keys.type, failure->keys.count, &s.draft,
+                                        tester->error))) {
         edit_keys(&s);
+        simplify_conditions(&s);
+    }
     sb_free_keys(&s.draft);
 }

@@ -2,6 +2,7 @@
 #include "tests/broken/counting.cuh"
 #include "tests/broken/histogram.cuh"
 #include "tests/broken/network.cuh"
+#include "tests/broken/selection.cuh"
 #include "tests/broken/split.cuh"
 
 namespace sb::SB_TARGET::broken {
@@ -46,6 +47,19 @@ SB_SORT(broken)
     split::sort<split::scratch_unchecked>("scratch-unchecked"),
     split::sort<split::scratch_understated>("scratch-understated"),
     split::sort<split::changes_input>("changes-input"),
+    selection::sort<selection::none>("sound-selection"),
+    selection::sort<selection::index_from_buffer>("index-from-buffer"),
+    selection::sort<selection::index_half_written>("index-half-written"),
+    selection::sort<selection::keys_not_wanted>("keys-not-wanted"),
+    selection::sort<selection::short_row_unfilled>("short-row-unfilled"),
+    selection::sort<selection::k_up_to_32>("k-up-to-32"),
+    selection::sort<selection::last_tie_wins>("last-tie-wins"),
+    selection::sort<selection::kth_taken_twice>("kth-taken-twice"),
+    selection::sort<selection::overfull_bin>("overfull-bin"),
+    selection::sort<selection::wrong_buffer>("wrong-buffer"),
+    selection::sort<selection::in_place_unsaved>("in-place-unsaved"),
+    selection::sort<selection::ignores_pitch>("ignores-pitch"),
+    selection::sort<selection::ignores_count>("ignores-count"),
 #if defined(SB_FOR_EMU32) || defined(SB_FOR_EMU64)
     /* A GPU might never come back from the first, and hides the second from another runtime. */
     counting::sort<counting::divergent_barrier>("divergent-barrier"),

@@ -11,8 +11,10 @@ expect_caught() {
         [[ $place =~ ^($places)$ ]] || continue
         local limit=()
         [[ $name == waits-for-ever ]] && limit=(--timeout 1)
+        [[ $place == gpu ]] && limit=(--part huge)
         expect_exit 1 "${check[@]}" --algo "$name" "${limit[@]}"
         expect_text stdout "  kind: $kind ("
+        ! grep -q 'is intermittent' stdout || fail "its command did not fail: $(cat stdout)"
         expect_exit 1 eval "$(sed -n 's/^  repeat: //p' stdout)"
     done <"${root:?}/tests/broken/expected.txt"
     expect_exit 0 "${check[@]}" --algo 'sound-*' --skip many,huge

@@ -38,9 +38,54 @@ expect_exit 0 check --algo assumes-alignment --skip buffers --quick
 expect_exit 1 check --algo copies-gaps --segments gaps:5 --quick
 expect_exit 1 check --algo mask-overflows --bits 8:32 --quick
 
-# One finding a sort, unless it is to keep going.
-expect_exit 1 check --algo tie-overwrites --part lengths,ties --keep-going
+# One finding a sort, unless it is to keep going; and then each fault once.
+expect_exit 1 check --algo two-faults --part padding,buffers --quick
+expect_equal "$(grep -c '^  kind: ' stdout)" 1
+expect_exit 1 check --algo two-faults --part padding,buffers --quick --keep-going
 expect_equal "$(grep -c '^  kind: ' stdout)" 2
+expect_exit 1 check --algo tie-overwrites --part lengths,ties --keep-going --junit twice.xml
+expect_equal "$(grep -c '^  kind: ' stdout)" 1
+expect_equal "$(xmllint --xpath 'count(//failure)' twice.xml)" 2
+
+# Every operation and form of buffers is tried, unless the options leave it out.
+expect_exit 0 check --algo sound-selection --part operations
+expect_text stdout "covers: sort argsort topk topk-unordered; keep double in-place; array rows; u32 i32 f32;"
+expect_text stdout "K up to "
+expect_exit 0 check --algo k-up-to-32 --op topk:1..32 --quick
+expect_exit 1 check --algo k-up-to-32 --op topk:33 --quick
+expect_exit 0 check --algo wrong-buffer --buffers keep,in-place --quick
+expect_text stdout "not tried: double"
+expect_exit 0 check --algo index-from-buffer --segments rows:5 --rows 1
+expect_exit 1 check --algo index-from-buffer --segments rows:5 --rows 2
+expect_exit 2 check --algo sound-selection --op topk:5 --buffers double
+expect_exit 2 check --algo sound-selection --op topk:0
+expect_exit 2 check --algo sound-selection --rows 2
+
+# A pass says what it covers and what it leaves out.
+expect_exit 0 check --algo host-control --quick --skip ties
+expect_text stdout "every length up to 66;"
+expect_text stdout "not tried: the parts ties"
+expect_text stdout "not tried: races"
+expect_text stdout "not tried: counts around 2^31, 2^32"
+
+# A sort may decline some of what it declares, but not most.
+expect_exit 0 check --algo declines --n 1..8,9
+expect_text stdout "  declined: "
+expect_exit 1 check --algo declines --quick
+expect_text stdout "0 passed, 1 failed"
+
+# Named conditions take the place of the suite's.
+expect_exit 0 check --algo reads-ahead --n 64 --conditions fence=start,runs=3 --segments none
+expect_exit 1 check --algo reads-ahead --n 64 --conditions fence=end --part lengths --no-shrink
+expect_text stdout " n=64: "
+expect_exit 2 check --conditions fence
+expect_exit 2 check --conditions fense=end
+expect_text stderr "'fence'"
+
+# A failure that its command does not bring back is called intermittent.
+expect_exit 1 check --algo fails-once --quick
+expect_text stdout "kind: intermittent ("
+expect_text stdout "The failure is intermittent"
 
 # The random cases find a fault by themselves, and pass a sound sort.
 expect_exit 1 check --algo nan-sign-by-path --part random --budget 600
@@ -54,6 +99,7 @@ expect_text stdout " 10000 runs"
 printf '1\nnan\n-nan\n' >nans.txt
 expect_exit 0 sortbench check --algo qsort --input nans.txt --key f32 --float-order less
 expect_text stdout "qsort: undefined at f32"
+expect_equal "$(grep -c '^qsort: undefined' stdout)" 1
 expect_exit 1 sortbench check --algo qsort --input nans.txt --key f32 --float-order less --strict
 
 expect_exit 2 check --algo sound-network --key u8

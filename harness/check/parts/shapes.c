@@ -1,0 +1,323 @@
+/* The parts that vary lengths, and how keys divide into rows and segments. */
+#include "harness/check/suite.h"
+
+enum { WARP = 32, TWO_WARPS = 66, EVERY_LAYOUT = 1030 };
+
+static bool is_narrowed(const sb_suite *suite) {
+    return suite->sizes_given || suite->shapes_given;
+}
+
+/* The case that a repeat command means: the first of every list, the default of every other axis,
+ * and the user's own seed. Then the nearest to it that the sort takes. */
+static void try_plain_case(sb_suite *suite, uint64_t size) {
+    const sb_check_request *request = suite->tester->request;
+    const bool has_shape = suite->given->on[SB_AXIS_SEGMENTS].count;
+    sb_test test = {.axes = sb_first_case(suite->given), .conditions = {.runs = 1, .streams = 1}};
+    test.axes.key = request->input ? request->input->type : test.axes.key;
+    test.axes.float_order = sb_held_float_order(&test.axes, suite->algo);
+    test.axes.seed = request->setup.seed;
+    test.axes.n = size;
+    if (has_shape)
+        sb_use_given_shape(suite, &test, 0, size);
+    if (suite->sets.ops & SB_BIT(test.axes.op) && sb_try(suite, SB_ALWAYS, test))
+        return;
+    test = sb_draw_telling(suite, size);
+    sb_try(suite, SB_ALWAYS, test);
+}
+
+/* Every length in the sort's first layout; in the others too while that is cheap, then in one. */
+static void try_every_length(sb_suite *suite) {
+    const uint32_t others = suite->sets.layouts & (suite->sets.layouts - 1);
+    for (uint64_t length = 0; length <= sb_limit(suite, suite->effort->every_length); length++) {
+        if (sb_try(suite, SB_ALWAYS, sb_draw_telling(suite, length)) && !suite->shapes_given)
+            suite->coverage.every_length += suite->coverage.every_length == length;
+        const uint32_t layouts =
+            length <= EVERY_LAYOUT || !others ? others : SB_BIT(sb_pick(suite, others));
+        SB_FOR_EACH(sb_layout, layout, layouts) {
+            sb_try(suite, SB_ALWAYS, sb_draw_in(suite, layout, length));
+        }
+        for (int again = 0; again < (length <= TWO_WARPS ? 4 : !others); again++)
+            sb_try(suite, SB_SOMETIMES, sb_draw(suite, length));
+    }
+}
+
+/* A path that nobody declared may be wrong in a window of lengths, so the steps stay small. */
+void sb_part_lengths(sb_suite *suite) {
+    const sb_effort *effort = suite->effort;
+    if (suite->sizes_given) {
+        SB_FOR_EACH_SAMPLE(size, suite) {
+            try_plain_case(suite, size);
+        }
+        return;
+    }
+    try_every_length(suite);
+    for (uint64_t length = effort->every_length; effort->steps;) {
+        const uint64_t step = length / (length < effort->sure / 2 ? effort->steps : 8);
+        length += step / 2 + sb_roll(suite, step);
+        if (length > sb_limit(suite, effort->longest))
+            break;
+        sb_try(suite, SB_ALWAYS, sb_draw_telling(suite, length));
+        sb_try(suite, SB_SOMETIMES, sb_draw(suite, length));
+    }
+}
+
+static void straddle(sb_suite *suite, uint64_t limit) {
+    for (uint64_t length = limit - 1; length <= sb_limit(suite, limit + 1); length++) {
+        sb_try(suite, SB_ALWAYS, sb_draw_telling(suite, length));
+        SB_FOR_EACH(sb_layout, layout, suite->sets.layouts) {
+            sb_try(suite, SB_MOSTLY, sb_draw_in(suite, layout, length));
+            for (int again = 0; again < 4; again++)
+                sb_try(suite, SB_SOMETIMES, sb_draw_in(suite, layout, length));
+        }
+    }
+}
+
+void sb_part_thresholds(sb_suite *suite) {
+    if (suite->sizes_given)
+        return;
+    const sb_effort *effort = suite->effort;
+    const uint64_t longest = sb_limit(suite, effort->longest);
+    for (uint64_t power = 64; power <= longest; power *= 2) {
+        straddle(suite, power);
+        if (power + power / 2 <= longest)
+            sb_try(suite, SB_ALWAYS, sb_draw(suite, power + power / 2));
+    }
+    for (uint64_t power = 10000; power <= longest; power *= 10)
+        straddle(suite, power);
+    const uint64_t *limits = suite->algo->path_limits;
+    for (size_t i = 0; limits && limits[i]; i++) {
+        size_t first = 0; /* a table with a row for each type lists a limit many times */
+        while (limits[first] != limits[i])
+            first++;
+        if (first == i && limits[i] <= effort->longest_path)
+            straddle(suite, limits[i]);
+        else if (first == i && !suite->tally.not_tried)
+            suite->tally.not_tried = sb_intern_format("its paths from %s keys (--n reaches them)",
+                                                      sb_size_text(limits[i] + 1).text);
+    }
+    const uint64_t declared = sb_limit(suite, UINT64_MAX);
+    if (declared <= effort->longest_path)
+        straddle(suite, declared);
+}
+
+/* Blocks have any number of warps up to 16, and then 20, 24, 28 or 32. A thread has up to 32 keys,
+ * or up to 48 in a block of 256, 384 or 512. */
+static bool is_likely_tile(uint64_t keys) {
+    for (uint64_t warps = 1; warps <= 32; warps += warps < 16 ? 1 : 4) {
+        const uint64_t most_items = warps == 8 || warps == 12 || warps == 16 ? 48 : 32;
+        if (keys % (WARP * warps) == 0 && keys / (WARP * warps) <= most_items)
+            return true;
+    }
+    return false;
+}
+
+/* A tile's size follows from the width of the keys. Its last test has each tile in order, which
+ * fools a look for sorted input that stops at the ends of tiles. */
+static void try_tile(sb_suite *suite, uint64_t tile) {
+    for (unsigned bytes = 1; bytes <= sizeof(uint64_t); bytes *= 2) {
+        const uint32_t keys = sb_keys_of_width(suite, bytes);
+        for (uint64_t length = tile; keys && length <= sb_limit(suite, tile + 1); length++) {
+            sb_test test = sb_draw_telling(suite, length);
+            test.axes.key = (sb_key)sb_pick(suite, keys);
+            sb_try(suite, SB_MOSTLY, test);
+        }
+    }
+    sb_try(suite, SB_MOSTLY, sb_draw(suite, tile - 1 + sb_roll(suite, 3)));
+    const uint64_t length = (2 + sb_roll(suite, 2)) * tile - 1 + sb_roll(suite, 3);
+    sb_test test = sb_draw_telling(suite, sb_limit(suite, length));
+    sb_use_pattern(suite, &test, test.axes.order == SB_ASCENDING ? "sorted" : "reversed", SB_RUNS,
+                   tile);
+    sb_try(suite, SB_MOSTLY, test);
+}
+
+/* The paths for long inputs have tiles too. A multiple of 3 * 2^10 * m is one of every tile whose
+ * threads are a power of two or three times one, and whose keys a thread divide m. */
+void sb_part_tiles(sb_suite *suite) {
+    const sb_effort *effort = suite->effort;
+    if (suite->sizes_given)
+        return;
+    for (uint64_t tile = WARP; tile <= sb_limit(suite, effort->longest_tile); tile += WARP)
+        if (is_likely_tile(tile))
+            try_tile(suite, tile);
+    for (uint64_t odd = 1; odd < 48 && effort->crossed; odd += 2) {
+        uint64_t multiple = 3 * 1024 * odd;
+        while (multiple < sb_limit(suite, effort->longest) / 12)
+            multiple *= 2;
+        for (uint64_t length = multiple; length <= sb_limit(suite, multiple + 1); length++)
+            sb_try(suite, SB_ALWAYS, sb_draw_telling(suite, length));
+    }
+}
+
+static sb_test draw_segments(sb_suite *suite, sb_segment_form form, uint64_t length, uint64_t n) {
+    sb_test test = sb_draw_in(suite, SB_ARRAY, n);
+    test.axes.segments = (sb_segment_spec){.form = form, .length = length};
+    return test;
+}
+
+/* Counts around a block's threads, where a kernel that fills in offsets forgets the last; and every
+ * small count, as blocks take several rows each. */
+static void try_row_counts(sb_suite *suite, sb_segment_form form) {
+    for (uint64_t count = WARP; count <= 4 * suite->effort->cheap; count *= 2)
+        for (uint64_t near = count - 1; near <= count + 1; near++)
+            sb_try(suite, SB_ALWAYS, draw_segments(suite, form, 2, 2 * near));
+    for (uint64_t count = 1; count <= suite->effort->every_length / 8; count++) {
+        const uint64_t length = sb_any_number(suite, sb_limit(suite, suite->effort->cheap / 4));
+        sb_try(suite, SB_SOMETIMES, draw_segments(suite, form, length, count * length));
+    }
+}
+
+/* Gaps bring empty segments and a first offset that is not 0; Pareto a giant among dwarfs. */
+static void try_ragged(sb_suite *suite, uint64_t n) {
+    static const sb_segment_form forms[] = {SB_FORM_GAPS, SB_FORM_LOGNORMAL, SB_FORM_PARETO};
+    const uint64_t longest = sb_limit(suite, sb_least(n + 1, 1 << 20));
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        sb_try(suite, i ? SB_MOSTLY : SB_ALWAYS,
+               draw_segments(suite, forms[i], 1 + sb_roll(suite, longest / 2), n));
+        for (uint64_t length = 1; length <= longest; length *= 3)
+            for (int again = 0; again < 4; again++)
+                sb_try(suite, again ? SB_SOMETIMES : sb_if_crossed(suite, n),
+                       draw_segments(suite, forms[i], length, n));
+    }
+}
+
+void sb_part_segments(sb_suite *suite) {
+    const bool ragged = !suite->shapes_given && suite->sets.layouts & SB_BIT(SB_SEGMENTS);
+    SB_FOR_EACH_SAMPLE(size, suite) {
+        for (size_t i = 0; i < suite->given->on[SB_AXIS_SEGMENTS].count; i++) {
+            sb_test test = sb_draw(suite, size);
+            sb_use_given_shape(suite, &test, i, size);
+            sb_try(suite, SB_ALWAYS, test);
+        }
+        if (ragged)
+            try_ragged(suite, size);
+    }
+    if (is_narrowed(suite))
+        return;
+    for (uint64_t n = 0; ragged && n < 9; n++)
+        try_ragged(suite, n);
+    try_row_counts(suite, SB_FORM_ROWS);
+    try_row_counts(suite, SB_FORM_FIXED);
+}
+
+/* More rows than 16 bits can count, or than a grid has in its second dimension. A few go first as
+ * a pilot, since a sort that gives each a whole block would take the emulator minutes. Longer rows
+ * take other kernels. */
+void sb_part_many(sb_suite *suite) {
+    enum { COUNT = (1 << 16) + 33, PILOT_COUNT = 256, MOST_WAITS_A_ROW = 32 };
+    if (suite->tester->request->quick || is_narrowed(suite))
+        return;
+    const uint64_t longest = sb_limit(suite, sb_most(2, 100 * suite->effort->large_rounds));
+    for (sb_segment_form form = SB_FORM_ROWS; form <= SB_FORM_FIXED; form++) {
+        for (uint64_t length = 2; length <= longest && !suite->tally.skipped;
+             length = 16 * length + 1) {
+            sb_test test = draw_segments(suite, form, length, length * COUNT);
+            sb_use_distribution(suite, &test, "random-bits");
+            sb_test pilot = test;
+            pilot.axes.n = length * PILOT_COUNT;
+            pilot.most_waits = (uint64_t)MOST_WAITS_A_ROW * PILOT_COUNT;
+            if (sb_try(suite, SB_ALWAYS, pilot) && length < 100)
+                sb_try(suite, SB_ALWAYS, test);
+        }
+    }
+}
+
+/* In all its rows together, which a sort that is slow above some count is spared. */
+static uint64_t count_limit(const sb_suite *suite, uint64_t most) {
+    const sb_algo *algo = suite->algo;
+    most = algo->max_count ? sb_least(most, algo->max_count) : most;
+    return algo->slow_above ? sb_least(most, algo->slow_above) : most;
+}
+
+static sb_op next_op(const sb_suite *suite, sb_op op) {
+    const uint32_t later = suite->sets.ops & ~(SB_BIT(op + 1) - 1);
+    return (sb_op)sb_first(later ? later : suite->sets.ops);
+}
+
+/* A float holds every index up to 2^24, and no more. The count is so far past that, that most keys
+ * being equal fills one digit's counter past it too. Operations take turns. */
+void sb_part_large(sb_suite *suite) {
+    enum { LARGE = (1 << 24) + (5 << 18) + 4099, TWO_TO_A_ROW = (1 << 23) + 2 * 4099 };
+    static const struct {
+        sb_segment_form form;
+        uint64_t length, n;
+        const char *distribution;
+    } shapes[] = {
+        {SB_FORM_NONE, 0, LARGE, "specials"},
+        {SB_FORM_NONE, 0, LARGE, "mostly-equal"},
+        {SB_FORM_ROWS, 1001, LARGE, "random-bits"},
+        {SB_FORM_GAPS, 3001, LARGE, "random-bits"},
+        {SB_FORM_ROWS, 2, TWO_TO_A_ROW, "random-bits"},
+        {SB_FORM_FIXED, 2, TWO_TO_A_ROW, "random-bits"},
+    };
+    const unsigned rounds = suite->effort->large_rounds;
+    if (is_narrowed(suite))
+        return;
+    if (!rounds || count_limit(suite, LARGE) < LARGE) {
+        if (count_limit(suite, LARGE) == LARGE &&
+            (sb_limit(suite, LARGE) == LARGE || suite->sets.layouts > SB_BIT(SB_ARRAY)))
+            suite->tally.not_tried = "2^24 keys and more (--n reaches them)";
+        else if (suite->algo->slow_above)
+            suite->tally.not_tried = sb_intern_format("more than %s keys, where it is slow",
+                                                      sb_size_text(suite->algo->slow_above).text);
+        return;
+    }
+    const uint32_t common = sb_keys_of_width(suite, 4);
+    sb_op first_op = (sb_op)sb_first(suite->sets.ops);
+    for (unsigned round = 0; round < rounds; round++, first_op = next_op(suite, first_op)) {
+        sb_op op = first_op;
+        for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+            const uint64_t length =
+                round == 1 && shapes[i].length > 2 ? LARGE - 1001 : shapes[i].length;
+            sb_test test =
+                draw_segments(suite, shapes[i].form, sb_limit(suite, length), shapes[i].n);
+            sb_use_distribution(suite, &test, "%s", shapes[i].distribution);
+            sb_prefer_values(suite, &test);
+            sb_use_op(suite, &test, op);
+            if (round == 0 && common)
+                test.axes.key = (sb_key)sb_pick(suite, common);
+            sb_try(suite, SB_ALWAYS, test);
+            op = round ? next_op(suite, op) : op;
+        }
+    }
+}
+
+/* With the narrowest types, which need the least memory. */
+static void try_huge(sb_suite *suite, sb_layout layout, uint64_t n) {
+    static const sb_segment_form forms[] = {SB_FORM_NONE, SB_FORM_ROWS, SB_FORM_FIXED};
+    const sb_axis_sets *sets = &suite->sets;
+    sb_test test = draw_segments(suite, forms[layout], layout ? sb_limit(suite, 100003) : 0, n);
+    unsigned bytes = 1;
+    while (!sb_keys_of_width(suite, bytes))
+        bytes *= 2;
+    test.axes.key = (sb_key)sb_first(sb_keys_of_width(suite, bytes));
+    test.axes.op = (sb_op)sb_first(sets->ops);
+    test.axes.value = (sb_value)sb_first(sets->values);
+    if (test.axes.value == SB_VALUE_U32 && n > UINT32_MAX && sets->values & SB_BIT(SB_VALUE_U64))
+        test.axes.value = SB_VALUE_U64;
+    test.axes.k = suite->given->on[SB_AXIS_OP].count ? 0 : 1;
+    sb_use_distribution(suite, &test, "uniform");
+    sb_try(suite, SB_ALWAYS, test);
+}
+
+/* Just under a limit, a count plus a tile overflows; just over it, the count does. The sort's first
+ * layout gets all of them, and the others the largest. */
+void sb_part_huge(sb_suite *suite) {
+    const uint64_t int_end = UINT64_C(1) << 31, word_end = UINT64_C(1) << 32;
+    if (is_narrowed(suite))
+        return;
+    SB_FOR_EACH(sb_layout, layout, suite->sets.layouts) {
+        const uint64_t most = (layout == SB_ARRAY ? sb_limit : count_limit)(suite, SB_MAX_KEYS);
+        const uint64_t counts[] = {int_end - 1, int_end + 1, word_end - 1, word_end + 1};
+        if (most <= suite->effort->longest_path)
+            continue;
+        if (!suite->tester->request->huge) {
+            suite->tally.not_tried = "counts around 2^31, 2^32 and its maximum (--huge adds them)";
+            return;
+        }
+        for (size_t i = layout == sb_first(suite->sets.layouts) ? 0 : 3; i < 4; i++)
+            if (counts[i] < most)
+                try_huge(suite, layout, counts[i]);
+        if (most < SB_MAX_KEYS)
+            try_huge(suite, layout, most);
+    }
+}
