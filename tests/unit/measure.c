@@ -306,7 +306,7 @@ static size_t samples_taken(bool on_host, double ns, double noise, double cost_n
     static sb_series series;
     for (series.count = 0, series.spent_ns = 0; !sb_series_is_done(&series, &rule);) {
         series.samples[series.count] =
-            (sb_sample){ns * (1 + noise * (series.count % 2 ? 1 : -1)), 0};
+            (sb_sample){ns * (1 + noise * (series.count % 2 ? 1 : -1)), 0, 0};
         series.count++;
         series.spent_ns += cost_ns;
     }
