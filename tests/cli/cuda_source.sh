@@ -65,6 +65,8 @@ not_opted_in needs cudaFuncAttributeMaxDynamicSharedMemorySize
 too_much_shared 200000 bytes of shared memory, and a block can have 101376
 too_much_in_all 60000 bytes of shared memory
 out_of_bounds __launch_bounds__ allow 64
+nested_launch no dynamic parallelism
+opted_too_high more shared memory than a block can have
 described_gpu SB_DEVICE_ERROR
 END
 expect_exit 0 run_once "$fixtures/faults.cu" --algo described_gpu --sms 7 --shared-kib 200

@@ -326,8 +326,11 @@ static bool check_shape(const sb_emu_kernel *kernel) {
 }
 
 bool sb_emu_run_kernel(const sb_emu_kernel *kernel) {
-    if (sb_running_kernel)
-        refuse("the emulator has no dynamic parallelism: a kernel launched another", SB_CALLER);
+    if (sb_running_kernel) {
+        sb_kernel_fail("a kernel launched %s, and the emulator has no dynamic parallelism",
+                       kernel->name);
+        sb_kernel_stop();
+    }
     if (!check_shape(kernel) || !sb_shared_begin_launch(kernel))
         return false;
     const sb_emu_grid shape = {.blocks = (uint32_t)volume(kernel->grid),

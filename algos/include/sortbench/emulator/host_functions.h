@@ -3,7 +3,7 @@
 #ifndef SORTBENCH_EMULATOR_HOST_FUNCTIONS_H
 #define SORTBENCH_EMULATOR_HOST_FUNCTIONS_H
 
-#include "emulator_calls.h"
+#include "device_functions.h"
 
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
@@ -247,7 +247,8 @@ inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, 
 }
 
 template <class Kernel>
-cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value) {
+SB_INTRINSIC cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute,
+                                              int value) {
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
         return cudaSuccess;
     if (value < 0 || value > sb_emu_shared_bytes()) {
