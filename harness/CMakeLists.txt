@@ -28,20 +28,22 @@ foreach(name jansson csv xxhash gomp)
   list(APPEND libraries $<IF:${in_module},${name},${SORTBENCH_LIB_${name}}>)
 endforeach()
 target_compile_options(sb_harness PUBLIC $<$<COMPILE_LANGUAGE:C>:-fopenmp>)
-target_link_libraries(sb_harness PUBLIC sb_library sb_emulated ${libraries} m ${CMAKE_DL_LIBS})
+target_link_libraries(sb_harness PUBLIC sb_headers ${libraries} m ${CMAKE_DL_LIBS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/commands/*.c)
 list(TRANSFORM commands REPLACE ".*/([^/]*)\\.c$" "sb_\\1_command")
 sortbench_list(sb_harness harness/cli/commands.h sb_command sb_commands ${commands})
 
 add_executable(sortbench cli/main.c)
-target_link_libraries(sortbench PRIVATE sb_harness sb_references)
+target_link_libraries(sortbench PRIVATE sb_harness sb_all_sorts)
 
-# The same program without CUB and rocPRIM, for a command that need not wait for them to compile.
-add_executable(sortbench-quick EXCLUDE_FROM_ALL cli/main.c)
-target_link_libraries(sortbench-quick PRIVATE sb_harness sb_quick_references)
-target_link_options(sortbench-quick PRIVATE $<TARGET_PROPERTY:sortbench,LINK_OPTIONS>)
-set_target_properties(sortbench sortbench-quick PROPERTIES
+# The same program with fewer sorts, for a command that need not wait for the others to compile.
+foreach(on gpu emu)
+  add_executable(sortbench-quick-${on} EXCLUDE_FROM_ALL cli/main.c)
+  target_link_libraries(sortbench-quick-${on} PRIVATE sb_harness sb_quick_${on}_sorts)
+  target_link_options(sortbench-quick-${on} PRIVATE $<TARGET_PROPERTY:sortbench,LINK_OPTIONS>)
+endforeach()
+set_target_properties(sortbench sortbench-quick-gpu sortbench-quick-emu PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(catalog/Compile.cmake)

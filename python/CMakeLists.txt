@@ -24,7 +24,7 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/library.cpp na
   ${main})
 set_property(SOURCE ${main} PROPERTY COMPILE_DEFINITIONS main=sb_main)
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(_native PRIVATE sb_harness sb_references)
+target_link_libraries(_native PRIVATE sb_harness sb_all_sorts)
 target_link_options(_native PRIVATE LINKER:--undefined=__tsan_init
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
 

@@ -1,7 +1,7 @@
 # Other people's sorts and the floor: linked into the harness, never into the library.
 # sb_references has them all. sb_quick_references lacks CUB and rocPRIM, which are slow to compile.
 add_library(sb_yardsticks STATIC)
-target_link_libraries(sb_yardsticks PUBLIC sb_headers sb_library ${SORTBENCH_GPU_RUNTIME})
+target_link_libraries(sb_yardsticks PUBLIC sb_headers ${SORTBENCH_GPU_RUNTIME})
 file(GLOB host_references CONFIGURE_DEPENDS *.c)
 sortbench_sorts(sb_yardsticks HOST yardsticks ${host_references})
 if(SORTBENCH_GPU)

@@ -46,9 +46,10 @@ cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.22)
 project(stand_in NONE)
 add_custom_target(products COMMAND cp ../harness/whole sortbench)
-add_custom_target(sortbench-quick COMMAND cp ../harness/quick sortbench-quick)
+add_custom_target(sortbench-quick-gpu COMMAND cp ../harness/quick sortbench-quick-gpu)
+add_custom_target(sortbench-quick-emu COMMAND cp ../harness/emulated sortbench-quick-emu)
 END
-for name in whole quick; do
+for name in whole quick emulated; do
     printf '#!/bin/sh\necho %s\n' "$name" >"harness/$name"
     chmod +x "harness/$name"
 done
@@ -63,6 +64,14 @@ first_runs() {
     rm -f build/sortbench
     runs "$@"
 }
+
+if ! command -v nvidia-smi >/dev/null && [[ ! -e /dev/nvidiactl && ! -e /dev/dxg ]]; then
+    first_runs emulated check --algo radix --warp-size 64
+    first_runs whole --algo all
+fi
+mkdir driver
+ln -s /bin/true driver/nvidia-smi
+PATH+=:$PWD/driver
 
 first_runs quick
 first_runs quick run --help
@@ -80,6 +89,7 @@ first_runs whole check --plugin libmine.so --algo all
 first_runs whole --algo '*radix' --algo rank
 first_runs whole sort --algo=cub-radix
 first_runs whole sort --alg cub-radix
+first_runs whole check --algo radix --warp-size 64
 first_runs whole list algos
 first_runs whole crossover out.jsonl --refine
 # Once there is a whole program, it must not go stale behind the quick one.
