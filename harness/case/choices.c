@@ -90,10 +90,6 @@ static const sb_choice *find_choice(const sb_choices *choices, sb_axis axis, con
     return NULL;
 }
 
-bool sb_is_chosen(const sb_choices *choices, sb_axis axis, const sb_case *axes) {
-    return choices->on[axis].count == 0 || find_choice(choices, axis, axes);
-}
-
 /* Defaults come last, since they depend on the operation. */
 static void apply_defaults(const sb_choices *choices, sb_case *axes) {
     sb_error never;

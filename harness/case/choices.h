@@ -35,9 +35,6 @@ static inline size_t sb_choice_count(const sb_choices *choices, sb_axis axis) {
 /* Sets one axis of a case to the choice numbered `index`. */
 void sb_apply_choice(const sb_choices *choices, sb_axis axis, size_t index, sb_case *axes);
 
-/* Whether the case has one of the values chosen on an axis of the workload, or none was chosen. */
-bool sb_is_chosen(const sb_choices *choices, sb_axis axis, const sb_case *axes);
-
 /* For a command that takes one value an axis: the first choice on each, or else its default. Where
  * none was chosen, the key is u32 and the distribution uniform. The caller sets the seed, and calls
  * sb_check_case() once it knows the key. */
