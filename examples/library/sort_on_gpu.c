@@ -28,48 +28,52 @@ static void check_sort(sb_status status) {
     require(status == SB_OK, sb_last_error());
 }
 
-static void rank(const char *algorithm, const table *input, table *ranked) {
+static void rank(const char *algorithm, const float *scores, table *ranked) {
     cudaStream_t stream = NULL;
-    table *device = NULL; /* the input, then the output */
+    float *unsorted = NULL;
+    table *sorted = NULL;
+    const size_t bytes = COUNT * sizeof *scores;
+    check_sort(sb_load_kernels()); /* or the first sort might wait for the device */
     check_cuda(cudaStreamCreate(&stream));
-    check_cuda(cudaMalloc((void **)&device, 2 * sizeof *device));
+    check_cuda(cudaMalloc((void **)&unsorted, bytes));
+    check_cuda(cudaMalloc((void **)&sorted, sizeof *sorted));
 
     sb_problem problem = {
         .size = sizeof problem,
         .count = COUNT,
         .key = SB_F32,
-        .value = SB_VALUE_U32,
-        .keys_in = device[0].scores,
-        .keys_out = device[1].scores,
-        .values_in = device[0].ids,
-        .values_out = device[1].ids,
+        .op = SB_OP_ARGSORT,
+        .value = SB_VALUE_U32, /* the width of the indices */
+        .keys_in = unsorted,
+        .keys_out = sorted->scores,
+        .values_out = sorted->ids,
         .order = SB_DESCENDING,
         .stream = stream,
     };
     check_sort(sb_scratch_bytes(algorithm, &problem, &problem.scratch_bytes));
     check_cuda(cudaMalloc(&problem.scratch, problem.scratch_bytes));
 
-    check_cuda(cudaMemcpyAsync(&device[0], input, sizeof *input, cudaMemcpyHostToDevice, stream));
+    check_cuda(cudaMemcpyAsync(unsorted, scores, bytes, cudaMemcpyHostToDevice, stream));
     check_sort(sb_sort(algorithm, &problem));
-    check_cuda(cudaMemcpyAsync(ranked, &device[1], sizeof *ranked, cudaMemcpyDeviceToHost, stream));
+    check_cuda(cudaMemcpyAsync(ranked, sorted, sizeof *ranked, cudaMemcpyDeviceToHost, stream));
     check_cuda(cudaStreamSynchronize(stream));
 
     check_cuda(cudaFree(problem.scratch));
-    check_cuda(cudaFree(device));
+    check_cuda(cudaFree(sorted));
+    check_cuda(cudaFree(unsorted));
     check_cuda(cudaStreamDestroy(stream));
 }
 
 int main(int argc, char **argv) {
-    static table input, ranked;
-    for (uint32_t i = 0; i < COUNT; i++) {
-        input.scores[i] = (float)(i * 2654435761u >> 16) / 64 - 512;
-        input.ids[i] = i;
-    }
-    rank(argc > 1 ? argv[1] : "auto", &input, &ranked);
+    static float scores[COUNT];
+    static table ranked;
+    for (uint32_t i = 0; i < COUNT; i++)
+        scores[i] = (float)(i * 2654435761u >> 16) / 64 - 512;
+    rank(argc > 1 ? argv[1] : "auto", scores, &ranked);
 
     for (uint32_t i = 0; i < COUNT; i++) {
         const uint32_t id = ranked.ids[i];
-        require(id < COUNT && input.scores[id] == ranked.scores[i], "an id lost its score");
+        require(id < COUNT && scores[id] == ranked.scores[i], "an id lost its score");
         require(i == 0 || ranked.scores[i - 1] > ranked.scores[i] ||
                     (ranked.scores[i - 1] == ranked.scores[i] && ranked.ids[i - 1] < id),
                 "not in stable order");
