@@ -106,12 +106,14 @@ struct Buffers {
     }
 };
 
+inline uint64_t input_bytes(const sb_problem &problem) {
+    return problem.count * (sb_key_bytes(problem.key) + sb_value_bytes(problem.value));
+}
+
 /* The most bytes for one table, with double buffers. `auto` then promises at most a tenth of the
  * input in scratch, and 4 MiB. A sort has two large tables at a time, and a few small ones. */
 inline uint64_t table_budget(const sb_problem &problem, const Gpu &gpu) {
-    const uint64_t input =
-        problem.count * (sb_key_bytes(problem.key) + sb_value_bytes(problem.value));
-    return input / 24 + uint64_t(lesser(gpu.sms, 112)) * 16 * 1024;
+    return input_bytes(problem) / 24 + uint64_t(lesser(gpu.sms, 112)) * 16 * 1024;
 }
 
 constexpr int clear_threads = 256;

@@ -4,7 +4,8 @@
  *
  * With double buffers the tables are all the scratch there is, and they must fit a budget. So a
  * pass may go through its tiles in portions that share the look-back tables, and listed segments
- * may be sorted in rounds that share the histograms. Otherwise there is one of each. */
+ * may be sorted in rounds that share the histograms. Otherwise there is seldom more than one of
+ * each. */
 #ifndef SB_ALGOS_RADIX_ONESWEEP_CUH
 #define SB_ALGOS_RADIX_ONESWEEP_CUH
 
@@ -189,13 +190,23 @@ private:
           passes(passes_for(compared_bit_count(problem))), most_segments(uint32_t(most)),
           table_rows(most ? uint32_t((problem.count - 1) / tiling.keys) : 0) {
         const uint32_t followed_tiles = table_rows;
-        if (problem.buffers == SB_BUFFERS_DOUBLE)
+        if (problem.buffers == SB_BUFFERS_DOUBLE || crowds_the_spare(problem))
             fit_budget(table_budget(problem, tiling.gpu), shortest);
         most_tiles = followed_tiles + most_segments;
         counters = scratch.take<OnesweepCounters>(rounds);
         histograms = scratch.take<uint32_t>(uint64_t{most_segments} * unsigned(histogram_words()));
         if (lists)
             listed = scratch.take<SegmentTile>(uint64_t{rounds} * most_tiles);
+    }
+
+    /* Beside a spare, the tables may take a quarter of the input and 3 MiB. Only many
+     * millions of bare 8- or 16-bit keys in segments need more. */
+    bool crowds_the_spare(const sb_problem &problem) const {
+        const uint64_t tables =
+            table_rows * row_bytes + (uint64_t{table_rows} + most_segments) * sizeof(SegmentTile) +
+            uint64_t{most_segments} * unsigned(histogram_words()) * sizeof(uint32_t);
+        const bool has_spare = passes > 1 || problem.buffers == SB_BUFFERS_IN_PLACE;
+        return has_spare && tables > input_bytes(problem) / 4 + (3 << 20);
     }
 
     void fit_budget(uint64_t budget, uint64_t shortest) {

@@ -42,23 +42,25 @@ static void assert_for_every_type(double share, sb_problem problem) {
                 assert_for_every_layout(share, problem);
 }
 
-static void assert_up_to(uint64_t most, double share, sb_op op, sb_buffers buffers) {
+static void assert_for_every_size(double share, sb_op op, sb_buffers buffers) {
     sb_problem problem = {.size = sizeof problem, .op = op, .buffers = buffers};
     for (size_t i = 0; i < COUNT_OF(gpus); i++) {
         sb_emu_set_gpu(gpus[i]);
-        for (problem.count = 1; problem.count < most; problem.count += problem.count / 2 + 1)
+        for (problem.count = 1; problem.count < 4000000000; problem.count += problem.count / 2 + 1)
             assert_for_every_type(share, problem);
     }
 }
 
 TEST(is_at_most_a_quarter_more_than_the_input) {
-    assert_up_to(1 << 29, 1.25, SB_OP_SORT, SB_BUFFERS_KEEP);
-    assert_up_to(1 << 29, 1.25, SB_OP_ARGSORT, SB_BUFFERS_KEEP);
+    for (sb_op op = SB_OP_SORT; op <= SB_OP_ARGSORT; op++) {
+        assert_for_every_size(1.25, op, SB_BUFFERS_KEEP);
+        assert_for_every_size(1.25, op, SB_BUFFERS_IN_PLACE);
+    }
 }
 
 TEST(is_at_most_a_tenth_with_double_buffers) {
-    assert_up_to(4000000000, 0.1, SB_OP_SORT, SB_BUFFERS_DOUBLE);
-    assert_up_to(4000000000, 0.1, SB_OP_ARGSORT, SB_BUFFERS_DOUBLE);
+    assert_for_every_size(0.1, SB_OP_SORT, SB_BUFFERS_DOUBLE);
+    assert_for_every_size(0.1, SB_OP_ARGSORT, SB_BUFFERS_DOUBLE);
 }
 
 TEST(rows_longer_than_any_kernel_takes_are_declined) {
