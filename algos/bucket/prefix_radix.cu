@@ -116,12 +116,22 @@ sb_status sort(const sb_problem &problem, const Plan &plan) {
     return launch_onesweep(problem, plan.long_buckets);
 }
 
+/* With double buffers we promise to be no slower than a plain radix sort on any keys. Long arrays
+ * of 32-bit keys with tags have little to save, and crowded buckets can cost all of that and more.
+ */
+bool may_lose(const sb_problem &problem) {
+    constexpr uint64_t longest_with_a_margin = 1 << 23;
+    return problem.buffers == SB_BUFFERS_DOUBLE && sb_key_bytes(problem.key) == 4 &&
+           needs_tags(problem) && problem.count > longest_with_a_margin;
+}
+
 /* Whether there are digits to save, and shared memory to sort the buckets in. */
 bool suits(const sb_problem &problem) {
     const size_t shared = with_item_words(problem, [](auto key, auto tag) {
         return sizeof(BucketSort<decltype(key), decltype(tag)>);
     });
-    return problem.count > 0 && shared <= size_t(current_gpu().shared_bytes) &&
+    return problem.count > 0 && !may_lose(problem) &&
+           shared <= size_t(current_gpu().shared_bytes) &&
            passes_for(compared_bit_count(problem)) > fewest_digits_worth_saving;
 }
 
