@@ -10,6 +10,8 @@
 #include <sys/types.h>
 
 typedef struct sb_python_hooks {
+    const char *command; /* the words with which a shell starts this program again */
+
     /* Lists that end with a null pointer and are never freed. `hash` is of the plug-in's code. */
     const sb_algo *const *(*load_plugin)(const char *path, uint64_t *hash, sb_error *error);
     const sb_algo *const *(*references)(sb_target target);

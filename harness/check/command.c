@@ -1,5 +1,6 @@
 #include "harness/check/command.h"
 
+#include "base/python.h"
 #include "harness/check/suite.h"
 
 #include <inttypes.h>
@@ -157,7 +158,8 @@ sb_command_result sb_run_check_command(const char *tool, const char *command, co
     if (!program)
         return (sb_command_result){-1, "this program's own file cannot be found"};
     const char *whole = sb_intern_format("exec %s%s%s %s </dev/null 2>&1", tool,
-                                         sb_shell_word(program), strchr(command, ' '), options);
+                                         sb_python ? sb_python->command : sb_shell_word(program),
+                                         strchr(command, ' '), options);
     free(program);
     /* A shell reads it, as the user's will. Every word from outside has been quoted. */
     FILE *pipe = popen(whole, "re"); // NOLINT(cert-env33-c)

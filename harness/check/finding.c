@@ -1,4 +1,5 @@
 /* Turns a failure into a finding: a small input on disk, its kind, a table and a command. */
+#include "base/python.h"
 #include "harness/check/failure.h"
 
 #include "base/output_file.h"
@@ -85,6 +86,17 @@ static const char *make_table(sb_failure *failure) {
     return sb_end_text(&table);
 }
 
+static void add_python(const sb_failure *failure, const char *input, sb_finding *finding) {
+    const sb_algo *algo = failure->tester->sort.algo;
+    const sb_problem shape = sb_case_shape(&failure->test.axes, algo);
+    sb_builder text;
+    FILE *stream = sb_begin_text(&text);
+    fputs(finding->table, stream);
+    sb_python->print_failure(stream, algo, &shape, input,
+                             failure->result.verdict.status != SB_CASE_WRONG);
+    finding->table = sb_end_text(&text);
+}
+
 static bool fails_too(const sb_failure *failure, const char *command) {
     const bool excused = failure->result.verdict.status == SB_CASE_UNDEFINED;
     return sb_run_check_command("", command, excused ? "--no-shrink --strict" : "--no-shrink")
@@ -124,8 +136,12 @@ sb_finding sb_investigate(sb_failure *failure, const sb_history *history, uint32
     const bool has_keys = failure->test.keys && !tester->failed;
     if (has_keys)
         finding.table = make_table(failure);
+    const char *input =
+        has_keys && shrinks && !tester->failed ? save_keys(failure, &finding) : NULL;
+    if (sb_is_python(tester->sort.algo))
+        add_python(failure, input, &finding);
     if (shrinks && !tester->failed)
-        choose_repeat(failure, has_keys ? save_keys(failure, &finding) : NULL, parts, &finding);
+        choose_repeat(failure, input, parts, &finding);
     if (has_keys && shrinks)
         failure->test.axes.file_name = "shrunk";
     else if (tester->request->input || failure->test.pattern)

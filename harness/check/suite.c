@@ -54,7 +54,8 @@ static sb_axis_sets choose_sets(const sb_algo *algo, const sb_choices *given,
         .buffers = sb_buffers_of(algo),
         .keys = algo->keys & (input ? SB_BIT(input->type) : SB_ALL_KEYS),
         .values = algo->values,
-        .orders = SB_BIT(SB_ASCENDING) | (algo->ascending_only ? 0 : SB_BIT(SB_DESCENDING)),
+        .orders = (algo->descending_only ? 0 : SB_BIT(SB_ASCENDING)) |
+                  (algo->ascending_only ? 0 : SB_BIT(SB_DESCENDING)),
         .float_orders = algo->float_orders,
         .layouts = algo->layouts,
     };

@@ -1,6 +1,6 @@
-/* The extension module, and its call into the sort library. Arrays come as addresses: exporting a
- * tensor through DLPack would take longer than sorting a short one. */
-#include "python/native/program.h"
+/* The call into the sort library. Arrays come as addresses, since a call on a short one has only
+ * microseconds to spend and DLPack's protocol is partly written in Python. */
+#include "python/native/modules.h"
 
 #include <nanobind/stl/pair.h>
 #include <sortbench/sortbench.h>
@@ -74,5 +74,4 @@ NB_MODULE(_native, module) {
     module.attr("OPS") = names(sb_op_name, SB_OP_COUNT);
     module.attr("BUFFERS") = names(sb_buffers_name, SB_BUFFERS_COUNT);
     module.def("sort", sort);
-    bind_program(module);
 }

@@ -1,7 +1,7 @@
 /* The program, as Python runs it. Each hook of base/python.h goes to the function of the same name
  * in sortbench/_hooks.py, and a descriptor's user_data is the Python object that stands for it.
  * The program runs without the GIL, since it may call a sort from several threads. */
-#include "python/native/program.h"
+#include "python/native/modules.h"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
@@ -172,7 +172,8 @@ void print_failure(FILE *stream, const sb_algo *algo, const sb_problem *shape, c
     });
 }
 
-const sb_python_hooks table = {
+sb_python_hooks table = {
+    .command = nullptr,
     .load_plugin = load_plugin,
     .references = references,
     .read_keys = read_keys,
@@ -189,10 +190,12 @@ const sb_python_hooks table = {
 
 int run_program(const std::vector<nb::bytes> &words, nb::handle python_hooks) {
     std::vector<char *> argv;
+    argv.reserve(words.size() + 1);
     for (const nb::bytes &word : words)
         argv.push_back(strdup(word.c_str()));
     argv.push_back(nullptr);
     hooks = python_hooks;
+    table.command = nb::cast<nb::bytes>(hooks.attr("COMMAND")).c_str();
     sb_python = &table;
     const nb::gil_scoped_release others_may_run;
     return sb_main(static_cast<int>(words.size()), argv.data());
@@ -217,7 +220,7 @@ uintptr_t number(const sb_problem &problem) {
 
 } // namespace
 
-void bind_program(nb::module_ &module) {
+NB_MODULE(_program, module) {
     nb::set_leak_warnings(false); /* descriptors are never freed */
     nb::class_<sb_problem>(module, "Problem")
         .def_prop_ro("count", number<&sb_problem::count>)

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from . import _commands, _hooks, _native
+from . import _commands, _hooks, _program
 
 
 def main() -> int:
@@ -13,10 +13,10 @@ def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    if any(word.endswith((".cu", ".so")) for word in sys.argv):
-        ctypes.CDLL(_native.__file__, ctypes.RTLD_GLOBAL)  # such a plug-in may call the emulator
+    # A compiled plug-in finds the emulator among the global symbols. It is loaded already.
+    ctypes.CDLL("libsortbench_emulator.so", ctypes.RTLD_GLOBAL)
     _commands.inside_program = True
-    return _native.run_program([b"sortbench", *map(os.fsencode, sys.argv[1:])], _hooks)
+    return _program.run_program([b"sortbench", *map(os.fsencode, sys.argv[1:])], _hooks)
 
 
 if __name__ == "__main__":

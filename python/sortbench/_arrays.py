@@ -105,7 +105,9 @@ class NumPy:
         rows, length = shape
         if rows * length == 0:
             return self.module.empty(shape, f"int{8 * size}")
-        return self.module.from_dlpack(_native.lend(address, rows, length, pitch, size, gpu))
+        from . import _program  # only a worker lends, and it has this already
+
+        return self.module.from_dlpack(_program.lend(address, rows, length, pitch, size, gpu))
 
 
 class CuPy(NumPy):

@@ -12,7 +12,7 @@ from typing import Any
 from . import _native
 from ._algo import LAYOUTS, Algo, Contract
 from ._arrays import DTYPE_NAMES, HOST, Array, NumPy, dtype_name, library_named
-from ._native import Problem
+from ._program import Problem
 from ._sorting import ARGSORT, SORT, TOPK, TOPK_UNORDERED
 
 Failure = tuple[int, str] | None  # an sb_status, and why
@@ -153,13 +153,15 @@ class Call:
             return
         size = self.rows * self.width * part.dtype.itemsize
         memory = self.library.lend(self.library.address(part), (1, size), size, 1, self.gpu)
-        if self.sort.returned.get(id(part)) is part and (memory == _POISONS[0]).all():
-            memory[...] = _POISONS[1]  # the first may be the true answer
+        cached = self.sort.returned.get(id(part)) is part and (memory == _POISONS[0]).all()
+        if cached:  # unless that is the true answer, written anew
+            memory[...] = _POISONS[1]
             self.invoke()
-            if (memory == _POISONS[1]).all():
-                raise BadResult(f"the {what} that it returned were cached from an earlier call")
+            cached = (memory == _POISONS[1]).all()
         self.sort.returned[id(part)] = part
         memory[...] = _POISONS[0]
+        if cached:
+            raise BadResult(f"the {what} that it returned were cached from an earlier call")
 
 
 def _reporting(method: Callable[["Sort", Problem], None]) -> Callable[["Sort", Problem], Failure]:

@@ -28,6 +28,7 @@ from ._algo import DECLARED, Algo
 Record = dict[str, Any]
 Subject = Algo | str | os.PathLike[str]
 
+PROGRAM = [sys.executable, "-m", "sortbench"]
 TRACEBACK_HEADING, PYTHON_HEADING = "  traceback:\n", "  in Python:\n"
 _WRONG, _USAGE = 1, 2  # exit codes
 _FAILED = ("wrong", "crashed", "timeout")
@@ -170,7 +171,7 @@ def _run(
     words = [f"--plugin={file}" for file in ([*files, plugin] if algos else files)]
     words += _words({"algo": None if files or not names else names, **options})
     done = subprocess.run(
-        [sys.executable, "-m", "sortbench", command, *words],
+        [*PROGRAM, command, *words],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -191,9 +192,10 @@ def _section(text: str, heading: str) -> str:
 
 
 def _finding(record: Record, texts: Iterable[str]) -> Finding:
-    told, _, repeat = record["detail"].rpartition("; repeat: ")
+    told, _, repeat = record["detail"].partition("; repeat: ")
     detail, _, kind = told.partition("; kind: ")
-    text = next((text for text in texts if f"  repeat: {repeat}" in text), record["detail"])
+    own = (text for text in texts if text.startswith(f"{record['algo']}: ") and detail in text)
+    text = next((text for text in own if repeat in text), record["detail"])
     traceback, python = _section(text, TRACEBACK_HEADING), _section(text, PYTHON_HEADING)
     return Finding(
         record["algo"], record["status"], detail, kind, traceback, python, repeat, record, text
@@ -216,8 +218,12 @@ def check(*sorts: Subject, **options: Any) -> Report:
             files = {"out": f"{folder}/records.jsonl", "junit": f"{folder}/junit.xml"}
             given = {**files, **options, "save": kept}
             ok, text, records = _run("check", sorts, kept, given)
-            tests = ElementTree.parse(given["junit"]).iter("failure")
-            texts = [test.text or "" for test in tests]
+            tests = list(ElementTree.parse(given["junit"]).iter("testcase"))
+        texts = [test.findtext("failure", "") for test in tests]
+        tried = {test.get("classname") for test in tests if test.find("skipped") is None}
+        for sort in sorts:
+            if ok and isinstance(sort, Algo) and sort.contract.name not in tried:
+                raise ValueError(f"no case could run for {sort.contract.name}:\n{text}")
         findings = [
             _finding(record, texts)
             for record in records

@@ -14,6 +14,7 @@ import importlib
 import os
 import pickle
 import re
+import shlex
 import signal
 import sys
 import tempfile
@@ -24,16 +25,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from . import _files, _native, _references
+from . import _files, _native, _program, _references
 from ._algo import LAYOUTS, Algo, Contract, load
 from ._arrays import DTYPE_NAMES, library_named
 from ._calls import Sort, arguments_of, blocks, pitch_of
-from ._commands import PYTHON_HEADING, TRACEBACK_HEADING
+from ._commands import PROGRAM, PYTHON_HEADING, TRACEBACK_HEADING
 from ._files import Refusal
-from ._native import Problem
+from ._program import Problem
 
 T = TypeVar("T")
 
+COMMAND = os.fsencode(shlex.join(PROGRAM))
 _STACK_SECONDS = 0.05  # that a late worker gets to write its stack
 _plugin_sorts: list[Sort] = []
 
@@ -85,7 +87,7 @@ def note_stack(late: int) -> None:
 
 def _in_child(doing: str, work: Callable[[], T]) -> T:
     """Does `work` in a process of its own, which takes its threads and GPU context with it."""
-    _native.stop_threads()
+    _program.stop_threads()
     with tempfile.TemporaryFile() as answer:
         if (child := os.fork()) == 0:
             try:

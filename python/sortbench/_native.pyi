@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
 VERSION: str
@@ -8,21 +7,6 @@ KEYS: tuple[str, ...]  # each in the order of its enumeration in problem.h
 FLOAT_ORDERS: tuple[str, ...]
 OPS: tuple[str, ...]
 BUFFERS: tuple[str, ...]
-
-class Problem:
-    count: int
-    key: int
-    value: int
-    keys_in: int
-    keys_out: int
-    values_out: int
-    order: int
-    layout: int
-    row_length: int
-    row_pitch: int
-    stream: int
-    op: int
-    k: int
 
 def sort(
     on_gpu: bool,
@@ -42,6 +26,3 @@ def sort(
     like: Any,
     /,
 ) -> None: ...
-def run_program(words: list[bytes], hooks: ModuleType, /) -> int: ...
-def lend(address: int, rows: int, length: int, pitch: int, bytes: int, gpu: int, /) -> Any: ...
-def stop_threads() -> None: ...

@@ -6,19 +6,27 @@ set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 folder=${1:+$(realpath "$1")}
 work=$(mktemp -d)
+settings=()
 clean_up() {
-    # The folder must not go on needing the environment in which pip built the module.
-    [[ -z $folder ]] || cmake -S "$root" -B "$folder" -DSORTBENCH_PYTHON=OFF -U 'SKBUILD*' \
-        -U '*Python*' -U 'nanobind*' -U 'NB_*' >/dev/null
+    # The folder must not go on needing the environment in which pip built the modules.
+    if [[ -f $work/CMakeCache.txt ]]; then
+        rm -f "$folder/.skbuild-info.json"
+        cp "$work/CMakeCache.txt" "$folder"
+    fi
     rm -rf "$work"
 }
 trap clean_up EXIT
+if [[ $folder ]]; then
+    cp "$folder/CMakeCache.txt" "$work"
+    strict=$(sed -n 's/^SORTBENCH_WERROR:.*=//p' "$work/CMakeCache.txt")
+    settings=(--config-settings={"build-dir=$folder","cmake.define.SORTBENCH_WERROR=$strict"})
+fi
 cd "$work"
 
 python3 -m venv venv
 PATH=$work/venv/bin:$PATH
 export PYTHONPYCACHEPREFIX=$work/bytecode PYTHONDONTWRITEBYTECODE=
-pip wheel --quiet --no-deps ${folder:+"--config-settings=build-dir=$folder"} "$root"
+pip wheel --quiet --no-deps "${settings[@]}" "$root"
 pip install --quiet --no-compile "$(echo ./sortbench-*.whl)[test]"
 
 sortbench --algo all --n 1000 --key u32 --value none --dist uniform --out main.jsonl

@@ -254,7 +254,7 @@ def test_mistakes_in_the_call_raise() -> None:
     with pytest.raises(ValueError, match="no-such-option"):
         sortbench.check("numpy-sort", no_such_option=1)
     with pytest.raises(ValueError, match="no case could run"):
-        sortbench.check("numpy-sort", key="bf16")
+        sortbench.check("numpy-sort", sortbench.algo(sorted, keys="i8"), key="u8", **SHORT)
 
 
 @pytest.mark.parametrize("package", ["numpy", "torch", "cupy"])

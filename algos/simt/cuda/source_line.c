@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,15 +57,22 @@ static sb_source_line look_up(const void *address) {
 /* Shrinking meets the same fault hundreds of times. */
 sb_source_line sb_source_line_of(const void *address) {
     enum { REMEMBERED = 16 };
-    static __thread struct {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct {
         const void *address;
         sb_source_line line;
     } recent[REMEMBERED];
-    static __thread unsigned count;
-    for (int i = 0; i < REMEMBERED; i++)
-        if (recent[i].address == address)
-            return recent[i].line;
-    const unsigned oldest = count++ % REMEMBERED;
-    recent[oldest].address = address;
-    return recent[oldest].line = look_up(address);
+    static unsigned count;
+    pthread_mutex_lock(&lock);
+    unsigned at = 0;
+    while (at < REMEMBERED && recent[at].address != address)
+        at++;
+    if (at == REMEMBERED) {
+        at = count++ % REMEMBERED;
+        recent[at].address = address;
+        recent[at].line = look_up(address);
+    }
+    const sb_source_line line = recent[at].line;
+    pthread_mutex_unlock(&lock);
+    return line;
 }

@@ -1,4 +1,4 @@
-/* What the two halves of the extension module share. */
+/* What the two extension modules share. */
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -14,5 +14,3 @@ inline constexpr const char *gpu_backend = "";
 inline void *as_pointer(uintptr_t address) {
     return reinterpret_cast<void *>(address); // NOLINT(performance-no-int-to-ptr)
 }
-
-void bind_program(nanobind::module_ &module);
