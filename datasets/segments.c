@@ -11,14 +11,14 @@
 #include <string.h>
 
 enum {
-    FORM_COUNT = SB_FORM_COUNTED + 1,
+    FORM_COUNT = SB_FORM_SPARSE + 1,
     PARETO_CAP = 1 << 20,
     USUAL_PERCENT = 50,
     MOST_DRAWN_ROWS = 1 << 28, /* each is drawn to learn their sum */
 };
 
-static const char *const form_names[FORM_COUNT] = {"none",   "rows", "fixed", "lognormal",
-                                                   "pareto", "gaps", "file",  "counted"};
+static const char *const form_names[FORM_COUNT] = {"none", "rows", "fixed",   "lognormal", "pareto",
+                                                   "gaps", "file", "counted", "sparse"};
 
 /* Leaves `*argument` after the colon, or null where there is none. */
 static bool parse_form(const char *text, sb_segment_spec *spec, const char **argument,
@@ -147,19 +147,52 @@ static uint64_t draw_gap(uint64_t longest, uint64_t position, uint64_t keys_left
     return 1 + sb_scale_word(word, (longest < keys_left ? longest : keys_left) / 4);
 }
 
+static void add_segment(sb_segments *segments, uint64_t *count, uint64_t begin, uint64_t end) {
+    if (segments->begin) {
+        segments->begin[*count] = (int64_t)begin;
+        segments->end[*count] = (int64_t)end;
+    }
+    ++*count;
+}
+
+/* Half of the time, up to `most` keys at one end are left out. */
+static uint64_t draw_margin(uint64_t most, uint64_t keys_left, sb_random *random) {
+    const uint64_t word = sb_random_next(random);
+    return word % 2 * sb_scale_word(word, (most < keys_left ? most : keys_left) + 1);
+}
+
+/* A run of empty segments comes before one segment in eight, and more often at either end. */
+static uint64_t lay_out_sparse(uint64_t longest, uint64_t key_count, sb_random random,
+                               sb_segments *segments) {
+    uint64_t count = 0, position = draw_margin(longest, key_count, &random);
+    const uint64_t last = key_count - draw_margin(longest, key_count - position, &random);
+    for (;;) {
+        const uint64_t word = sb_random_next(&random);
+        const bool has_run = word % (count == 0 || position == last ? 2 : 8) == 0;
+        const uint64_t run = has_run ? 1 + sb_scale_word(word, UINT64_C(1) << (word >> 8) % 9) : 0;
+        for (uint64_t i = 0; i < run; i++)
+            add_segment(segments, &count, position, position);
+        if (position == last)
+            return count;
+        const uint64_t length = 1 + sb_random_below(&random, longest);
+        const uint64_t end = length < last - position ? position + length : last;
+        add_segment(segments, &count, position, end);
+        position = end;
+    }
+}
+
 /* Counts the segments, and stores them too once `segments` has room. */
 static uint64_t lay_out(sb_segment_spec spec, uint64_t key_count, sb_random random,
                         sb_segments *segments) {
+    if (spec.form == SB_FORM_SPARSE)
+        return lay_out_sparse(spec.length, key_count, random, segments);
     uint64_t count = 0;
-    for (uint64_t position = 0; position < key_count; count++) {
+    for (uint64_t position = 0; position < key_count;) {
         if (spec.form == SB_FORM_GAPS)
             position += draw_gap(spec.length, position, key_count - position, &random);
         const uint64_t length = draw_length(spec, &random);
         const uint64_t end = length < key_count - position ? position + length : key_count;
-        if (segments->begin) {
-            segments->begin[count] = (int64_t)position;
-            segments->end[count] = (int64_t)end;
-        }
+        add_segment(segments, &count, position, end);
         position = end;
     }
     return count;

@@ -13,6 +13,7 @@ typedef enum sb_segment_form {
     SB_FORM_GAPS,
     SB_FORM_FILE,
     SB_FORM_COUNTED,
+    SB_FORM_SPARSE,
 } sb_segment_form;
 
 /* Zeroed, it is `none`. */

@@ -151,7 +151,7 @@ const sb_axis_row sb_axis_table[SB_AXIS_COUNT] = {
         REQUIRED(segments, TEXT), .rank = SB_BY_SHAPE, SETS(segments, segments, segments),
         .option = "segments", .argument = "FORM",
         .help = "none (default), rows:L, rows:L:PITCH, fixed:L, lognormal:MEAN, pareto:MIN, "
-                "gaps:MAX, counted:PERCENT or file:F.npy",
+                "gaps:MAX, sparse:MAX, counted:PERCENT or file:F.npy",
         .defaults = {"none"}, .ranged = true,
     },
     [SB_AXIS_TIMING] = {

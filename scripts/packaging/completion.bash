@@ -16,7 +16,7 @@ _sortbench_values() {
     --float-order) echo all total zeros-equal nan-largest less ;;
     --op) echo sort argsort topk: topk-unordered: ;;
     --buffers) echo all keep double in-place ;;
-    --segments) echo none rows: fixed: lognormal: pareto: gaps: counted file: ;;
+    --segments) echo none rows: fixed: lognormal: pareto: gaps: sparse: counted file: ;;
     --input-format) echo auto npy text raw sosd ;;
     --timing) echo all cold warm graph wall none ;;
     --backend) echo auto cuda hip emu ;;

@@ -90,6 +90,19 @@ TEST(lengths_follow_their_form) {
     assert_int_equal(sb_longest_range(&segments, 10000), 20);
 }
 
+TEST(sparse_segments_come_in_order_among_runs_of_empty_ones) {
+    generate("sparse:20", 10000);
+    uint64_t run = 0, longest_run = 0;
+    for (uint64_t i = 0; i < segments.count; i++) {
+        run = segments.begin[i] == segments.end[i] ? run + 1 : 0;
+        longest_run = run > longest_run ? run : longest_run;
+    }
+    assert_ptr_equal(segments.end, segments.begin + 1);
+    assert_true(longest_run > 64);
+    assert_in_range(count_covered(10000), 10000 - 2 * 20, 10000);
+    assert_int_equal(sb_longest_range(&segments, 10000), 20);
+}
+
 static void expect_range(sb_range range, uint64_t begin, uint64_t end) {
     assert_int_equal(range.begin, begin);
     assert_int_equal(range.end, end);
@@ -203,6 +216,7 @@ int main(void) {
         cmocka_unit_test(forms_are_spelled_with_plain_integers),
         cmocka_unit_test(only_gaps_leave_keys_uncovered),
         cmocka_unit_test(lengths_follow_their_form),
+        cmocka_unit_test(sparse_segments_come_in_order_among_runs_of_empty_ones),
         cmocka_unit_test(a_pitch_and_a_count_leave_gaps),
         cmocka_unit_test(a_range_of_lengths_expands),
         cmocka_unit_test(a_number_of_rows_gives_that_many),
