@@ -108,7 +108,8 @@ void sb_use_given_shape(sb_suite *suite, sb_test *test, size_t index, uint64_t s
                sb_keys_for_rows(axes->segments, size, axes->seed, &axes->n, suite->tester->error));
 }
 
-/* Short rows come by the blockful and long ones in twos, the last one often cut short. */
+/* Short rows come by the blockful and long ones in twos, the last one often cut short. Now and then
+ * there is only that one. */
 static void divide(sb_suite *suite, sb_test *test, sb_layout layout) {
     sb_case *axes = &test->axes;
     const uint64_t length = axes->n;
@@ -116,6 +117,8 @@ static void divide(sb_suite *suite, sb_test *test, sb_layout layout) {
                                        .length = sb_most(length, 1)};
     if (suite->sizes_given) {
         axes->segments.length = 1 + sb_roll(suite, sb_limit(suite, length));
+    } else if (sb_roll(suite, 8) == 0) {
+        axes->segments.length += sb_roll(suite, 2) * sb_any_number(suite, length + 1);
     } else if (length > 0) {
         axes->n *= 1 + sb_roll(suite, 1 + 2 * suite->effort->cheap / (length + 16));
         axes->n += sb_roll(suite, 2) ? length : sb_roll(suite, length);
@@ -176,7 +179,9 @@ sb_test sb_draw_telling(sb_suite *suite, uint64_t length) {
  * is kept near the length where there are many rows. */
 static uint64_t draw_k(sb_suite *suite, const sb_case *axes) {
     const uint64_t known = sb_most(sb_row_length(axes), 1);
-    const uint64_t length = axes->segments.form == SB_FORM_FILE ? sb_least(known, 64) : known;
+    const uint64_t length = axes->segments.form == SB_FORM_FILE     ? sb_least(known, 64)
+                            : axes->segments.form == SB_FORM_SPARSE ? known / 8 + 1
+                                                                    : known;
     const uint64_t most = sb_least(suite->algo->max_k ? suite->algo->max_k : UINT64_MAX,
                                    2 * length + suite->effort->cheap * length / (axes->n + 1));
     const uint64_t any = sb_any_number(suite, sb_least(length, most));

@@ -7,66 +7,108 @@
 
 #include <stdlib.h>
 
+/* A pattern on its way along one row. */
+typedef struct editor {
+    sb_pattern pattern;
+    uint64_t parameter;
+    sb_key_layout bits;
+    sb_random random;
+    uint64_t special, base; /* drawn once for all the rows */
+    uint64_t length, at;
+    uint64_t run_left, run_next, run_step;
+} editor;
+
+static uint64_t next_in_run(editor *e) {
+    if (e->run_left == 0) {
+        e->run_left = 1 + sb_random_below(&e->random, sb_least(e->parameter, e->length));
+        e->run_next = sb_random_below(&e->random, e->length - e->run_left + 1);
+        e->run_step = sb_random_below(&e->random, 2) ? 1 : UINT64_MAX;
+        e->run_next += e->run_step == 1 ? 0 : e->run_left - 1;
+    }
+    e->run_left--;
+    e->run_next += e->run_step;
+    return e->run_next - e->run_step;
+}
+
 /* Which key of the row moves to position i. */
-static uint64_t source_of(sb_pattern pattern, uint64_t parameter, uint64_t i, uint64_t length) {
-    const uint64_t at = parameter % length, stretch = sb_most(parameter, 1);
-    switch (pattern) {
+static uint64_t source_of(editor *e, uint64_t i) {
+    const uint64_t stretch = sb_most(e->parameter, 1), half = e->length / 4 * 2;
+    switch (e->pattern) {
     case SB_TIES:
     case SB_NEAR_TIES:
         return i - i % stretch;
     case SB_RUNS:
-        return sb_least(i % stretch * length / stretch + i / stretch, length - 1);
+        return sb_least(i % stretch * e->length / stretch + i / stretch, e->length - 1);
     case SB_ROTATED:
-        return (i + length - at) % length;
+        return (i + e->length - e->at) % e->length;
     case SB_ONE_SWAP:
-        return i + 1 == at ? at : i == at && at > 0 ? at - 1 : i;
+        return i + 1 == e->at ? e->at : i == e->at && i > 0 ? i - 1 : i;
+    case SB_MIXED_RUNS:
+        return next_in_run(e);
+    case SB_MEDIAN_KILLER:
+        return i < half ? i + i % 2 * (half - 1) : i < 2 * half ? 2 * (i - half) + 1 : i;
     default:
         return i;
     }
 }
 
-static uint64_t edited(const sb_test *test, const sb_key_layout *bits, uint64_t key, uint64_t i,
-                       uint64_t at, sb_random *random) {
-    const uint64_t magnitudes[] = {0, bits->sign - 1, bits->exponent, bits->exponent + 1};
-    switch (test->pattern) {
+static uint64_t edited(editor *e, uint64_t key, uint64_t row, uint64_t i) {
+    const sb_key_layout *bits = &e->bits;
+    switch (e->pattern) {
+    case SB_ZERO_ONE: /* half of the sign bit is 2.0 in every float format */
+        return ((e->parameter + row) >> i % 64 & 1) * (bits->sign / 2);
     case SB_NEAR_TIES:
-        return key ^ sb_random_below(random, 256);
+        return key ^ sb_random_below(&e->random, 256);
     case SB_ONE_RANDOM:
-        return i == at ? sb_random_next(random) : key;
+        return i == e->at ? sb_random_next(&e->random) : key;
     case SB_ONE_SPECIAL:
-        if (i != at)
-            return key;
-        key = magnitudes[sb_random_below(random, sb_key_is_float(test->axes.key) ? 4 : 2)];
-        return key | (sb_random_next(random) & bits->sign);
+        return i == e->at ? e->special : key;
     case SB_ONE_BIT_FLIPPED:
-        return i == at ? key ^ UINT64_C(1) << sb_random_below(random, bits->width) : key;
+        return i == e->at ? key ^ UINT64_C(1) << sb_random_below(&e->random, bits->width) : key;
     case SB_RANDOM_TAIL:
-        return i >= at ? sb_random_next(random) : key;
+        return i >= e->at ? sb_random_next(&e->random) : key;
+    case SB_SPECIAL_TAIL:
+        return i >= e->at ? e->special : key;
+    case SB_ALL_NEGATIVE:
+        return key | bits->sign;
     case SB_RANDOM_SIGNS:
-        return key ^ (sb_random_next(random) & bits->sign);
+        return key ^ (sb_random_next(&e->random) & bits->sign);
     case SB_HALVES_SWAPPED:
         return key << bits->width / 2 | key >> bits->width / 2;
+    case SB_NARROW_RANGE:
+        return e->base + (i == e->length / 3       ? e->parameter
+                          : i == e->length * 2 / 3 ? 0
+                                                   : key % (e->parameter + 1));
     default:
         return key;
     }
 }
 
+static editor start_editing(const sb_test *test) {
+    editor e = {test->pattern, test->parameter, sb_layout_of_key(test->axes.key),
+                .random = {.seed = test->axes.seed, .stream = UINT32_MAX}};
+    const uint64_t sign = e.bits.sign, infinity = e.bits.exponent, range = test->parameter;
+    const uint64_t magnitudes[] = {0, sign - 1, infinity, infinity + 1};
+    const uint64_t bases[] = {0, 0, 0 - range / 2, sign, sign - 1 - range, ~range};
+    e.special = magnitudes[sb_random_below(&e.random, sb_key_is_float(test->axes.key) ? 4 : 2)];
+    e.special |= sb_random_next(&e.random) & sign;
+    e.base = bases[sb_random_below(&e.random, sizeof bases / sizeof *bases)];
+    return e;
+}
+
 static void apply_pattern(const sb_test *test, const sb_keys *from, sb_keys *to) {
     const sb_case *axes = &test->axes;
-    const sb_key_layout bits = sb_layout_of_key(axes->key);
     const unsigned bytes = sb_key_bytes(axes->key);
     const uint64_t pitch =
         sb_has_equal_rows(axes) ? sb_most(axes->segments.length, axes->segments.pitch) : axes->n;
-    sb_random random = {.seed = axes->seed, .stream = UINT32_MAX};
+    editor e = start_editing(test);
     for (uint64_t begin = 0, row = 0; begin < axes->n; begin += pitch, row++) {
-        const uint64_t length = sb_least(pitch, axes->n - begin), at = test->parameter % length;
-        for (uint64_t i = 0; i < length; i++) {
-            const uint64_t source = begin + source_of(test->pattern, test->parameter, i, length);
-            const uint64_t key = /* half of the sign bit is 2.0 in every float format */
-                test->pattern == SB_ZERO_ONE
-                    ? ((test->parameter + row) >> i % 64 & 1) * (bits.sign / 2)
-                    : edited(test, &bits, sb_load_bits(from->data, bytes, source), i, at, &random);
-            sb_store_bits(to->data, bytes, begin + i, key);
+        e.length = sb_least(pitch, axes->n - begin);
+        e.at = e.parameter % e.length;
+        e.run_left = 0;
+        for (uint64_t i = 0; i < e.length; i++) {
+            const uint64_t key = sb_load_bits(from->data, bytes, begin + source_of(&e, i));
+            sb_store_bits(to->data, bytes, begin + i, edited(&e, key, row, i));
         }
     }
 }

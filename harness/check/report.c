@@ -201,7 +201,7 @@ static void print_gaps(FILE *stream, const sb_suite *suite) {
         .buffers = sb_buffers_of(algo) & ~passed->buffers,
         .layouts = algo->layouts & ~passed->layouts,
         .keys = algo->keys & ~passed->keys,
-        .orders = (algo->ascending_only ? 0 : SB_BIT(SB_DESCENDING)) & ~passed->orders,
+        .orders = sb_orders_of(algo) & ~passed->orders,
         .float_orders = algo->keys & SB_FLOAT_KEYS ? algo->float_orders & ~passed->float_orders : 0,
     });
     sb_label parts = {""};
@@ -217,28 +217,35 @@ static void print_gaps(FILE *stream, const sb_suite *suite) {
         fputs("  not tried: most cases of each part (--quick)\n", stream);
 }
 
-/* A sort may decline a problem, but one that declines most has not been seen to work. */
+/* A sort may decline a problem, but one that declines most has not been seen to work. Most cases
+ * are short, so it is also judged with each doubling of the size counting alike. */
+static bool declines_most(const sb_coverage *coverage, uint64_t taken) {
+    int sizes = 0;
+    for (size_t i = 0; i < 64; i++)
+        sizes += SB_COMPARE(coverage->taken_by_size[i], 0);
+    return coverage->declined > taken || sizes < 0;
+}
+
 void sb_report_sort(sb_check_report *report, const sb_suite *suite) {
     sb_sort_summary *sort = &report->sort;
     const uint64_t declined = suite->coverage.declined;
     const bool tolerated = sort->worst == SB_CASE_UNDEFINED && !report->request->strict;
     sb_case_status status = tolerated ? SB_CASE_OK : sort->worst;
-    const bool declines_most = status == SB_CASE_OK && declined > sort->cases;
+    const bool declines = status == SB_CASE_OK && declines_most(&suite->coverage, sort->cases);
     if (declined) {
         const char *text = sb_intern_format(
             "%" PRIu64 " of %" PRIu64 " cases that its descriptor takes, the first at %s%s",
             declined, declined + sort->cases, suite->coverage.first_declined,
-            declines_most ? "; declare only what it sorts" : "");
+            declines ? "; declare only what it sorts" : "");
         add_line(&sort->remarks, "declined", text);
-        add_test(report, suite->algo, "declined",
-                 declines_most ? SB_JUNIT_FAILED : SB_JUNIT_SKIPPED, text);
+        add_test(report, suite->algo, "declined", declines ? SB_JUNIT_FAILED : SB_JUNIT_SKIPPED,
+                 text);
     }
-    status = declines_most ? SB_CASE_WRONG : sort->cases ? status : SB_CASE_SKIPPED;
+    status = declines ? SB_CASE_WRONG : sort->cases ? status : SB_CASE_SKIPPED;
     clear_progress(report);
     fprintf(report->screen, "%-24s %-9s %8" PRIu64 " cases %9" PRIu64 " runs %12s%s\n",
-            suite->algo->name, declines_most ? "declines" : sb_case_status_names[status],
-            sort->cases, sort->runs,
-            sb_duration_text((double)(sb_now_ns() - sort->started_ns)).text,
+            suite->algo->name, declines ? "declines" : sb_case_status_names[status], sort->cases,
+            sort->runs, sb_duration_text((double)(sb_now_ns() - sort->started_ns)).text,
             tolerated ? "  (within its contract)" : "");
     if (status == SB_CASE_OK)
         print_coverage(report->screen, suite);
@@ -248,6 +255,8 @@ void sb_report_sort(sb_check_report *report, const sb_suite *suite) {
         fputs(sort->not_tried, report->screen);
     }
     report->sorts[status]++;
+    if (status == SB_CASE_SKIPPED && suite->tester->sort.named)
+        report->unchecked = suite->algo->name;
     begin_sort(report);
 }
 
@@ -263,7 +272,12 @@ static sb_exit conclude(const sb_check_report *report, sb_error *error) {
     }
     fprintf(report->screen, "%zu passed, %zu failed%s\n", passed, failed,
             skipped ? sb_format(", %zu with no case to run", skipped).text : "");
-    return failed ? SB_EXIT_WRONG : SB_EXIT_OK;
+    if (failed || !report->unchecked)
+        return failed ? SB_EXIT_WRONG : SB_EXIT_OK;
+    sb_set_error(error, SB_EXIT_USAGE,
+                 "no case could run for '%s': compare the options with `sortbench list algos`",
+                 report->unchecked);
+    return SB_EXIT_USAGE;
 }
 
 sb_exit sb_close_check_report(sb_check_report *report, bool finished, sb_error *error) {

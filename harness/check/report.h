@@ -28,6 +28,7 @@ typedef struct sb_check_report {
     uint64_t part_started_ns;
     sb_sort_summary sort;
     size_t sorts[SB_CASE_STATUS_COUNT]; /* by their worst status */
+    const char *unchecked; /* a sort that was asked for by name, and had no case to run */
 } sb_check_report;
 
 bool sb_open_check_report(sb_check_report *report, const sb_check_request *request,

@@ -54,8 +54,7 @@ static sb_axis_sets choose_sets(const sb_algo *algo, const sb_choices *given,
         .buffers = sb_buffers_of(algo),
         .keys = algo->keys & (input ? SB_BIT(input->type) : SB_ALL_KEYS),
         .values = algo->values,
-        .orders = (algo->descending_only ? 0 : SB_BIT(SB_ASCENDING)) |
-                  (algo->ascending_only ? 0 : SB_BIT(SB_DESCENDING)),
+        .orders = sb_orders_of(algo),
         .float_orders = algo->float_orders,
         .layouts = algo->layouts,
     };
@@ -243,6 +242,9 @@ static void cover(sb_coverage *coverage, const sb_case *axes) {
 
 static void count(sb_suite *suite, const sb_test *test, const sb_result *result) {
     sb_part_tally *tally = &suite->tally;
+    if (result->declined || result->verdict.status != SB_CASE_SKIPPED)
+        suite->coverage.taken_by_size[63 - __builtin_clzll(test->axes.n | 1)] +=
+            result->declined ? -1 : 1;
     if (result->declined) {
         const sb_axes axes = sb_case_axes(&test->axes, suite->algo);
         if (suite->coverage.declined++ == 0)

@@ -16,10 +16,19 @@
     for (uint64_t sample = 0, (length) = 0;                                                        \
          sample < (suite)->sample_count && ((length) = (suite)->samples[sample], true); sample++)
 
+#define SB_RAGGED_FORMS                                                                            \
+    (SB_BIT(SB_FORM_LOGNORMAL) | SB_BIT(SB_FORM_PARETO) | SB_BIT(SB_FORM_GAPS) |                   \
+     SB_BIT(SB_FORM_SPARSE))
+
 /* The values of each axis, as sets. */
 typedef struct sb_axis_sets {
     uint32_t ops, buffers, keys, values, orders, float_orders, layouts;
 } sb_axis_sets;
+
+static inline uint32_t sb_orders_of(const sb_algo *algo) {
+    return (algo->descending_only ? 0 : SB_BIT(SB_ASCENDING)) |
+           (algo->ascending_only ? 0 : SB_BIT(SB_DESCENDING));
+}
 
 /* What a sort has passed so far. */
 typedef struct sb_coverage {
@@ -27,6 +36,7 @@ typedef struct sb_coverage {
     uint64_t every_length; /* up to this, less 1; 0 for none */
     uint64_t longest_row, most_keys, most_rows, largest_k;
     uint64_t declined;
+    int64_t taken_by_size[64];  /* less those declined, for each doubling of the count */
     const char *first_declined; /* the label of that case */
 } sb_coverage;
 

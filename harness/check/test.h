@@ -17,9 +17,16 @@ typedef enum sb_pattern {
     SB_ONE_SPECIAL,
     SB_ONE_BIT_FLIPPED,
     SB_RANDOM_TAIL,
+    SB_SPECIAL_TAIL, /* one special key, again and again */
+    SB_MIXED_RUNS,   /* of random lengths up to that, some backwards */
+    /* The rest take no position or length. */
+    SB_MEDIAN_KILLER, /* Musser's order, which drives a quicksort to its fallback */
+    SB_ALL_NEGATIVE,
     SB_RANDOM_SIGNS,
     SB_AS_UNSIGNED,    /* the keys are made as unsigned integers; if they are such, as signed */
     SB_HALVES_SWAPPED, /* of each key's bits */
+    SB_NARROW_RANGE,   /* the least and the greatest key's bits differ by exactly the parameter */
+    SB_PATTERN_COUNT,
 } sb_pattern;
 
 typedef struct sb_test {

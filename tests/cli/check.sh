@@ -71,6 +71,7 @@ expect_text stdout "not tried: counts around 2^31, 2^32"
 # A sort may decline some of what it declares, but not most.
 expect_exit 0 check --algo declines --n 1..8,9
 expect_text stdout "  declined: "
+expect_exit 1 check --algo declines --n 1..8:+1,64..4096:pow2 --part lengths
 expect_exit 1 check --algo declines --quick
 expect_text stdout "0 passed, 1 failed"
 
@@ -104,6 +105,9 @@ expect_exit 1 sortbench check --algo qsort --input nans.txt --key f32 --float-or
 
 expect_exit 2 check --algo sound-network --key u8
 expect_text stderr "no case could run"
+expect_exit 2 check --algo sound-network,sound-counting --key f16 --n 9
+expect_text stderr "no case could run for 'sound-network'"
+expect_exit 0 check --algo 'sound-*' --key f16 --n 9
 expect_exit 2 check --part lenghts
 expect_text stderr "'lengths'"
 expect_exit 2 check --key u8 --bits 0:9

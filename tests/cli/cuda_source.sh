@@ -20,6 +20,7 @@ expect_text stdout "1 passed, 0 failed"
 sed '/the tile is loaded/d' bitonic.cu >racy.cu
 expect_exit 1 check racy.cu
 expect_text stdout "n=2: race on shared memory"
+expect_text stdout "kind: races and hangs"
 expect_text stdout "racy.cu:$(line_of racy.cu 'keys[i] = keys_in[i]'),"
 expect_text stdout "racy.cu:$(line_of racy.cu 'keys[j] < keys[i]'),"
 sed '/the step is done/d' bitonic.cu >racy.cu

@@ -155,7 +155,7 @@ void sb_part_buffers(sb_suite *suite) {
         SB_FOR_EACH(sb_layout, layout, suite->sets.layouts) {
             sb_test test = sb_draw_in(suite, layout, length);
             if (layout == SB_SEGMENTS && !suite->shapes_given && sb_roll(suite, 2))
-                test.axes.segments.form = SB_FORM_GAPS;
+                test.axes.segments.form = sb_roll(suite, 2) ? SB_FORM_GAPS : SB_FORM_SPARSE;
             try_under(suite, SB_MOSTLY, test, all[sb_roll(suite, 4) ? 1 : 2]);
         }
         try_under(suite, SB_MOSTLY, sb_draw(suite, length), all[sb_roll(suite, COUNT)]);
@@ -264,14 +264,14 @@ static void vary_case(sb_suite *suite, sb_test *test) {
     if (!suite->shapes_given && suite->sets.layouts & SB_BIT(SB_SEGMENTS) &&
         sb_roll(suite, 3) == 0) {
         axes->segments = (sb_segment_spec){.length = sb_any_number(suite, longest)};
-        axes->segments.form = (sb_segment_form)(SB_FORM_LOGNORMAL + sb_roll(suite, 3));
+        axes->segments.form = (sb_segment_form)sb_pick(suite, SB_RAGGED_FORMS);
     }
     if (suite->algo->bit_ranges && !sb_key_is_float(axes->key) && sb_roll(suite, 4) == 0) {
         const uint32_t end = (uint32_t)sb_roll(suite, 8 * sb_key_bytes(axes->key) + 1);
         axes->bits = (sb_bits){true, (uint32_t)sb_roll(suite, end + 1), end};
     }
     if (!suite->given->on[SB_AXIS_DIST].count && sb_roll(suite, 4) == 0) {
-        test->pattern = (sb_pattern)sb_roll(suite, SB_HALVES_SWAPPED + 1);
+        test->pattern = (sb_pattern)sb_roll(suite, SB_PATTERN_COUNT);
         test->parameter = sb_any_number(suite, axes->n + 1);
     }
 }

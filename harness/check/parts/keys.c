@@ -165,19 +165,25 @@ void sb_part_distributions(sb_suite *suite) {
     }
 }
 
-/* Input that is sorted, reversed or constant but for one thing, which a quick look may miss. */
+#define ONE_KEY (SB_BIT(SB_ONE_RANDOM) | SB_BIT(SB_ONE_SPECIAL))
+#define NEARLY_CONSTANT (ONE_KEY | SB_BIT(SB_ONE_BIT_FLIPPED) | SB_BIT(SB_RANDOM_TAIL))
+#define NEARLY_ORDERED                                                                             \
+    ((SB_BIT(SB_NARROW_RANGE) - SB_BIT(SB_TIES)) &                                                 \
+     ~(SB_BIT(SB_ONE_BIT_FLIPPED) | SB_BIT(SB_SPECIAL_TAIL)))
+
+/* Input that is sorted, reversed or constant but for one thing, which a quick look may miss; and
+ * input that lacks something that most has, such as a key above zero. */
 static const struct near_miss {
     const char *distribution;
     uint32_t patterns;
 } near_misses[] = {
-#define ONE_KEY (SB_BIT(SB_ONE_RANDOM) | SB_BIT(SB_ONE_SPECIAL))
-#define NEARLY_ORDERED                                                                             \
-    (SB_BIT(SB_HALVES_SWAPPED + 1) - SB_BIT(SB_TIES) - SB_BIT(SB_ONE_BIT_FLIPPED))
     {"sorted", NEARLY_ORDERED},
     {"reversed", NEARLY_ORDERED},
-    {"all-equal", ONE_KEY | SB_BIT(SB_ONE_BIT_FLIPPED) | SB_BIT(SB_RANDOM_TAIL)},
-    {"low-bits", ONE_KEY | SB_BIT(SB_ONE_BIT_FLIPPED) | SB_BIT(SB_RANDOM_TAIL)},
-    {"uniform", SB_BIT(SB_ONE_SPECIAL)},
+    {"all-equal", NEARLY_CONSTANT},
+    {"low-bits", NEARLY_CONSTANT},
+    {"uniform", SB_BIT(SB_ONE_SPECIAL) | SB_BIT(SB_SPECIAL_TAIL) | SB_BIT(SB_ALL_NEGATIVE)},
+    {"high-bits:6", SB_BIT(SB_ALL_NEGATIVE)},
+    {"zipf", SB_BIT(SB_RANDOM_SIGNS)},
     {"masked:100", SB_BIT(SB_ONE_RANDOM)},
 };
 
@@ -185,40 +191,65 @@ enum { AT_THE_END, AT_THE_START, AT_A_ROUND_NUMBER, ANYWHERE, PLACES };
 
 static uint64_t parameter_for(sb_suite *suite, sb_pattern pattern, unsigned place,
                               uint64_t length) {
-    const uint64_t last = sb_most(length, 2) - 1, power = UINT64_C(1)
-                                                          << (63 - __builtin_clzll(last));
-    const uint64_t positions[PLACES] = {last, pattern == SB_ROTATED || pattern == SB_ONE_SWAP,
-                                        power, sb_roll(suite, length)};
+    const uint64_t last = sb_most(length, 2) - 1;
+    const uint64_t power = UINT64_C(1) << (63 - __builtin_clzll(last));
+    const uint64_t start = pattern == SB_ROTATED || pattern == SB_ONE_SWAP;
+    const uint64_t positions[PLACES] = {last, start, power, sb_roll(suite, length)};
     const uint64_t stretches[PLACES] = {2, 32, power, 1 + sb_any_number(suite, last)};
-    return (pattern <= SB_RUNS ? stretches : positions)[place];
+    return (pattern <= SB_RUNS || pattern == SB_MIXED_RUNS ? stretches : positions)[place];
+}
+
+static void try_near_miss(sb_suite *suite, const struct near_miss *miss, uint64_t length,
+                          unsigned place, sb_order order) {
+    const uint32_t floats = suite->sets.keys & SB_FLOAT_KEYS;
+    const unsigned likelier = sb_pick(suite, miss->patterns);
+    SB_FOR_EACH(sb_pattern, pattern, miss->patterns) {
+        const bool any_layout = length <= suite->effort->cheap && sb_roll(suite, 4) == 0;
+        sb_test test = (any_layout ? sb_draw : sb_draw_telling)(suite, length);
+        test.axes.order = order;
+        if (floats && (pattern == SB_ONE_SPECIAL || pattern == SB_SPECIAL_TAIL) &&
+            sb_roll(suite, 2))
+            test.axes.key = (sb_key)sb_pick(suite, floats);
+        sb_prefer_values(suite, &test);
+        sb_use_pattern(suite, &test, miss->distribution, pattern,
+                       parameter_for(suite, pattern, place, sb_row_length(&test.axes)));
+        sb_chance chance =
+            pattern < SB_MEDIAN_KILLER || place == 0 ? sb_if_crossed(suite, length) : SB_SOMETIMES;
+        if (chance != SB_ALWAYS && pattern == likelier && miss->patterns == NEARLY_ORDERED)
+            chance = SB_MOSTLY;
+        sb_try(suite, chance, test);
+    }
+}
+
+/* A sort may count its keys, or sort fewer bits, when their range is small enough. */
+static void try_narrow_ranges(sb_suite *suite, uint64_t length) {
+    for (unsigned bit = 0; bit < 64; bit++) {
+        uint32_t keys = 0;
+        for (unsigned bytes = sizeof(uint64_t); 8 * bytes > bit; bytes /= 2)
+            keys |= sb_keys_of_width(suite, bytes);
+        keys = keys & ~SB_FLOAT_KEYS && sb_roll(suite, 4) ? keys & ~SB_FLOAT_KEYS : keys;
+        for (uint64_t less = 0; keys && less < 2; less++) {
+            sb_test test = sb_draw_telling(suite, length);
+            test.axes.key = (sb_key)sb_pick(suite, keys);
+            sb_use_pattern(suite, &test, "random-bits", SB_NARROW_RANGE,
+                           (UINT64_C(1) << bit) - less);
+            const bool round = bit % 8 == 0 && bit > 0 && bit <= 32;
+            sb_try(suite, round ? sb_if_crossed(suite, length) : SB_SOMETIMES, test);
+        }
+    }
 }
 
 /* Sorted and reversed keys are tried in the same direction, so that one of them is in order. */
 void sb_part_shortcuts(sb_suite *suite) {
     if (suite->given->on[SB_AXIS_DIST].count || suite->tester->request->input)
         return;
-    SB_FOR_EACH_SAMPLE(length, suite)
-    for (unsigned place = 0; place < PLACES; place++) {
-        const sb_order order = (sb_order)sb_pick(suite, suite->sets.orders);
-        for (size_t i = 0; i < sizeof near_misses / sizeof *near_misses; i++) {
-            const unsigned likelier = sb_pick(suite, near_misses[i].patterns);
-            SB_FOR_EACH(sb_pattern, pattern, near_misses[i].patterns) {
-                sb_test test = sb_draw_telling(suite, length);
-                if (length <= suite->effort->cheap && sb_roll(suite, 4) == 0)
-                    test = sb_draw(suite, length);
-                test.axes.order = order;
-                sb_prefer_values(suite, &test);
-                sb_use_pattern(suite, &test, near_misses[i].distribution, pattern,
-                               parameter_for(suite, pattern, place, sb_row_length(&test.axes)));
-                const bool crossed =
-                    length == suite->crossed && (pattern < SB_RANDOM_SIGNS || !place);
-                sb_try(suite,
-                       crossed                        ? SB_ALWAYS
-                       : pattern == likelier && i < 2 ? SB_MOSTLY
-                                                      : SB_SOMETIMES,
-                       test);
-            }
+    SB_FOR_EACH_SAMPLE(length, suite) {
+        for (unsigned place = 0; place < PLACES; place++) {
+            const sb_order order = (sb_order)sb_pick(suite, suite->sets.orders);
+            for (size_t i = 0; i < sizeof near_misses / sizeof *near_misses; i++)
+                try_near_miss(suite, &near_misses[i], length, place, order);
         }
+        try_narrow_ranges(suite, length);
     }
 }
 

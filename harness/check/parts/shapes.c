@@ -166,17 +166,20 @@ static void try_row_counts(sb_suite *suite, sb_segment_form form) {
     }
 }
 
-/* Gaps bring empty segments and a first offset that is not 0; Pareto a giant among dwarfs. */
+/* Gaps bring a first offset that is not 0, and any order; sparse segments long runs of empty ones;
+ * Pareto a giant among dwarfs. */
 static void try_ragged(sb_suite *suite, uint64_t n) {
-    static const sb_segment_form forms[] = {SB_FORM_GAPS, SB_FORM_LOGNORMAL, SB_FORM_PARETO};
     const uint64_t longest = sb_limit(suite, sb_least(n + 1, 1 << 20));
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
-        sb_try(suite, i ? SB_MOSTLY : SB_ALWAYS,
-               draw_segments(suite, forms[i], 1 + sb_roll(suite, longest / 2), n));
-        for (uint64_t length = 1; length <= longest; length *= 3)
+    SB_FOR_EACH(sb_segment_form, form, SB_RAGGED_FORMS) {
+        sb_try(suite, form == SB_FORM_GAPS ? SB_ALWAYS : SB_MOSTLY,
+               draw_segments(suite, form, 1 + sb_roll(suite, longest / 2), n));
+        /* Most sparse segments are empty, and cost as much as those that are not. */
+        const uint64_t shortest =
+            form == SB_FORM_SPARSE ? 1 + 32 * n / (n + suite->effort->cheap) : 1;
+        for (uint64_t length = shortest; length <= longest; length *= 3)
             for (int again = 0; again < 4; again++)
                 sb_try(suite, again ? SB_SOMETIMES : sb_if_crossed(suite, n),
-                       draw_segments(suite, forms[i], length, n));
+                       draw_segments(suite, form, length, n));
     }
 }
 
@@ -199,28 +202,6 @@ void sb_part_segments(sb_suite *suite) {
     try_row_counts(suite, SB_FORM_FIXED);
 }
 
-/* More rows than 16 bits can count, or than a grid has in its second dimension. A few go first as
- * a pilot, since a sort that gives each a whole block would take the emulator minutes. Longer rows
- * take other kernels. */
-void sb_part_many(sb_suite *suite) {
-    enum { COUNT = (1 << 16) + 33, PILOT_COUNT = 256, MOST_WAITS_A_ROW = 32 };
-    if (suite->tester->request->quick || is_narrowed(suite))
-        return;
-    const uint64_t longest = sb_limit(suite, sb_most(2, 100 * suite->effort->large_rounds));
-    for (sb_segment_form form = SB_FORM_ROWS; form <= SB_FORM_FIXED; form++) {
-        for (uint64_t length = 2; length <= longest && !suite->tally.skipped;
-             length = 16 * length + 1) {
-            sb_test test = draw_segments(suite, form, length, length * COUNT);
-            sb_use_distribution(suite, &test, "random-bits");
-            sb_test pilot = test;
-            pilot.axes.n = length * PILOT_COUNT;
-            pilot.most_waits = (uint64_t)MOST_WAITS_A_ROW * PILOT_COUNT;
-            if (sb_try(suite, SB_ALWAYS, pilot) && length < 100)
-                sb_try(suite, SB_ALWAYS, test);
-        }
-    }
-}
-
 /* In all its rows together, which a sort that is slow above some count is spared. */
 static uint64_t count_limit(const sb_suite *suite, uint64_t most) {
     const sb_algo *algo = suite->algo;
@@ -233,69 +214,136 @@ static sb_op next_op(const sb_suite *suite, sb_op op) {
     return (sb_op)sb_first(later ? later : suite->sets.ops);
 }
 
-/* A float holds every index up to 2^24, and no more. The count is so far past that, that most keys
- * being equal fills one digit's counter past it too. Operations take turns. */
-void sb_part_large(sb_suite *suite) {
-    enum { LARGE = (1 << 24) + (5 << 18) + 4099, TWO_TO_A_ROW = (1 << 23) + 2 * 4099 };
-    static const struct {
-        sb_segment_form form;
-        uint64_t length, n;
-        const char *distribution;
-    } shapes[] = {
-        {SB_FORM_NONE, 0, LARGE, "specials"},
-        {SB_FORM_NONE, 0, LARGE, "mostly-equal"},
-        {SB_FORM_ROWS, 1001, LARGE, "random-bits"},
-        {SB_FORM_GAPS, 3001, LARGE, "random-bits"},
-        {SB_FORM_ROWS, 2, TWO_TO_A_ROW, "random-bits"},
-        {SB_FORM_FIXED, 2, TWO_TO_A_ROW, "random-bits"},
-    };
-    const unsigned rounds = suite->effort->large_rounds;
-    if (is_narrowed(suite))
-        return;
-    if (!rounds || count_limit(suite, LARGE) < LARGE) {
-        if (count_limit(suite, LARGE) == LARGE &&
-            (sb_limit(suite, LARGE) == LARGE || suite->sets.layouts > SB_BIT(SB_ARRAY)))
-            suite->tally.not_tried = "2^24 keys and more (--n reaches them)";
-        else if (suite->algo->slow_above)
-            suite->tally.not_tried = sb_intern_format("more than %s keys, where it is slow",
-                                                      sb_size_text(suite->algo->slow_above).text);
-        return;
-    }
-    const uint32_t common = sb_keys_of_width(suite, 4);
-    sb_op first_op = (sb_op)sb_first(suite->sets.ops);
-    for (unsigned round = 0; round < rounds; round++, first_op = next_op(suite, first_op)) {
-        sb_op op = first_op;
-        for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
-            const uint64_t length =
-                round == 1 && shapes[i].length > 2 ? LARGE - 1001 : shapes[i].length;
-            sb_test test =
-                draw_segments(suite, shapes[i].form, sb_limit(suite, length), shapes[i].n);
-            sb_use_distribution(suite, &test, "%s", shapes[i].distribution);
-            sb_prefer_values(suite, &test);
-            sb_use_op(suite, &test, op);
-            if (round == 0 && common)
-                test.axes.key = (sb_key)sb_pick(suite, common);
-            sb_try(suite, SB_ALWAYS, test);
-            op = round ? next_op(suite, op) : op;
-        }
+/* Kernels are chosen by the number of rows and their length together, so this divides some `keys`
+ * in ever more rows. Operations take turns. */
+static void try_divisions(sb_suite *suite, sb_segment_form form, uint64_t keys) {
+    sb_op op = (sb_op)sb_pick(suite, suite->sets.ops);
+    for (uint64_t rows = 5; rows < keys / 4; rows *= 4) {
+        const uint64_t count = rows + sb_roll(suite, rows);
+        const uint64_t length = sb_limit(suite, keys / count - sb_roll(suite, keys / count / 4));
+        sb_test test = draw_segments(suite, form, length, count * length);
+        sb_use_op(suite, &test, op = next_op(suite, op));
+        if (form == SB_FORM_FIXED && sb_roll(suite, 2))
+            test.axes.segments.form = SB_FORM_GAPS;
+        if (sb_roll(suite, 2))
+            sb_use_distribution(suite, &test, "specials");
+        sb_try(suite, SB_ALWAYS, test);
     }
 }
 
-/* With the narrowest types, which need the least memory. */
-static void try_huge(sb_suite *suite, sb_layout layout, uint64_t n) {
+/* More rows than 16 bits can count, or than a grid has in its second dimension. A few go first as
+ * a pilot, since a sort that gives each a whole block would take the emulator minutes. */
+void sb_part_many(sb_suite *suite) {
+    enum { COUNT = (1 << 16) + 33, PILOT_COUNT = 256, MOST_WAITS_A_ROW = 32 };
+    const sb_effort *effort = suite->effort;
+    if (suite->tester->request->quick || is_narrowed(suite))
+        return;
+    for (sb_segment_form form = SB_FORM_ROWS; form <= SB_FORM_FIXED; form++) {
+        SB_FOR_EACH(sb_op, op, suite->sets.ops) {
+            sb_test test = draw_segments(suite, form, 2, 2 * (uint64_t)COUNT);
+            sb_use_op(suite, &test, op);
+            sb_use_distribution(suite, &test, "random-bits");
+            sb_test pilot = test;
+            pilot.axes.n = 2 * (uint64_t)PILOT_COUNT;
+            pilot.most_waits = (uint64_t)MOST_WAITS_A_ROW * PILOT_COUNT;
+            if (sb_try(suite, SB_ALWAYS, pilot))
+                sb_try(suite, SB_ALWAYS, test);
+        }
+        if (!effort->large_rounds)
+            continue;
+        sb_try(suite, SB_ALWAYS,
+               draw_segments(suite, form, 33, count_limit(suite, 33 * (uint64_t)COUNT)));
+        for (uint64_t keys = effort->longest; keys > effort->crossed / 4; keys /= 4)
+            try_divisions(suite, form, count_limit(suite, keys));
+    }
+}
+
+/* A float holds every index up to 2^24, and no more. The counts are so far past that, that most
+ * keys being equal fills one digit's counter past it too. */
+enum { LARGE = (1 << 24) + (5 << 18) + 4099, ROUND = 9 << 21, TWO_TO_A_ROW = (1 << 23) + 2 * 4099 };
+
+static const struct large_shape {
+    sb_segment_form form;
+    uint64_t length, n;
+    const char *distribution;
+} large_shapes[] = {
+    {SB_FORM_NONE, 0, LARGE, "specials"},        {SB_FORM_ROWS, 2, TWO_TO_A_ROW, "random-bits"},
+    {SB_FORM_NONE, 0, ROUND, "mostly-equal"},    {SB_FORM_ROWS, 1001, LARGE, "random-bits"},
+    {SB_FORM_GAPS, 3001, LARGE, "random-bits"},  {SB_FORM_FIXED, 2, TWO_TO_A_ROW, "random-bits"},
+    {SB_FORM_NONE, 0, LARGE / 4, "random-bits"},
+};
+
+/* The first round keeps to keys of 4 bytes where it is dear, and the second has one long row. The
+ * winners of a top-k are put at the far end. */
+static void try_large(sb_suite *suite, size_t index, sb_op op, unsigned round, sb_order order) {
+    const struct large_shape *shape = &large_shapes[index];
+    const uint32_t common = sb_keys_of_width(suite, 4), wide = sb_keys_of_width(suite, 8);
+    const uint32_t keys = round > 0 ? 0 : shape->n < TWO_TO_A_ROW ? wide : common;
+    const uint64_t length = round == 1 && shape->length > 2 ? LARGE - 1001 : shape->length;
+    const uint64_t n = (shape->form == SB_FORM_NONE ? sb_limit : count_limit)(suite, shape->n);
+    if (n <= suite->effort->longest)
+        return;
+    sb_test test = draw_segments(suite, shape->form, sb_limit(suite, length), n);
+    sb_prefer_values(suite, &test);
+    sb_use_op(suite, &test, op);
+    test.axes.key = keys ? (sb_key)sb_pick(suite, keys) : test.axes.key;
+    test.axes.order = order;
+    const bool last_win = index == 0 && sb_op_is_topk(op);
+    sb_use_distribution(suite, &test, "%s",
+                        !last_win                ? shape->distribution
+                        : order == SB_DESCENDING ? "sorted"
+                                                 : "reversed");
+    sb_try(suite, SB_ALWAYS, test);
+}
+
+/* The first operation gets every shape, and each other one an array and millions of rows. In later
+ * rounds they take turns. */
+void sb_part_large(sb_suite *suite) {
+    enum { SHAPES = sizeof large_shapes / sizeof *large_shapes };
+    const sb_axis_sets *sets = &suite->sets;
+    const unsigned rounds = suite->effort->large_rounds;
+    const uint64_t slow_above = suite->algo->slow_above;
+    if (is_narrowed(suite))
+        return;
+    if (slow_above && slow_above < ROUND)
+        suite->tally.not_tried =
+            sb_intern_format("more than %s keys, where it is slow", sb_size_text(slow_above).text);
+    else if (!rounds &&
+             (sets->layouts > SB_BIT(SB_ARRAY) ? count_limit : sb_limit)(suite, ROUND) == ROUND)
+        suite->tally.not_tried = "2^24 keys and more (--n reaches them)";
+    if (!rounds)
+        return;
+    const sb_op first = (sb_op)sb_first(sets->ops);
+    sb_op op = first;
+    for (unsigned round = 0; round < rounds; round++) {
+        const uint64_t turn = sb_roll(suite, 2);
+        for (size_t i = 0; i < SHAPES; i++) {
+            const sb_order order = (sb_order)((turn + i / 2) % 2);
+            op = round ? next_op(suite, op) : first;
+            try_large(suite, i, op, round, sets->orders & SB_BIT(order) ? order : !order);
+        }
+    }
+    SB_FOR_EACH(sb_op, other, sets->ops & ~SB_BIT(first)) {
+        for (size_t i = 0; i < 2; i++)
+            try_large(suite, i, other, 0, (sb_order)sb_pick(suite, sets->orders));
+    }
+}
+
+/* With keys of at least `bytes`, and otherwise the narrowest types, which need the least memory.
+ * Most keys are equal, so that a digit's count is huge too. */
+static void try_huge(sb_suite *suite, sb_layout layout, uint64_t n, unsigned bytes) {
     static const sb_segment_form forms[] = {SB_FORM_NONE, SB_FORM_ROWS, SB_FORM_FIXED};
     const sb_axis_sets *sets = &suite->sets;
     sb_test test = draw_segments(suite, forms[layout], layout ? sb_limit(suite, 100003) : 0, n);
-    unsigned bytes = 1;
     while (!sb_keys_of_width(suite, bytes))
-        bytes *= 2;
+        bytes = bytes == sizeof(uint64_t) ? 1 : 2 * bytes;
     test.axes.key = (sb_key)sb_first(sb_keys_of_width(suite, bytes));
     test.axes.op = (sb_op)sb_first(sets->ops);
     test.axes.value = (sb_value)sb_first(sets->values);
     if (test.axes.value == SB_VALUE_U32 && n > UINT32_MAX && sets->values & SB_BIT(SB_VALUE_U64))
         test.axes.value = SB_VALUE_U64;
     test.axes.k = suite->given->on[SB_AXIS_OP].count ? 0 : 1;
-    sb_use_distribution(suite, &test, "uniform");
+    sb_use_distribution(suite, &test, "mostly-equal");
     sb_try(suite, SB_ALWAYS, test);
 }
 
@@ -314,10 +362,13 @@ void sb_part_huge(sb_suite *suite) {
             suite->tally.not_tried = "counts around 2^31, 2^32 and its maximum (--huge adds them)";
             return;
         }
-        for (size_t i = layout == sb_first(suite->sets.layouts) ? 0 : 3; i < 4; i++)
+        const bool is_first = layout == sb_first(suite->sets.layouts);
+        if (is_first && word_end / 4 < most) /* so that the bytes overflow, if the count does not */
+            try_huge(suite, layout, word_end / 4 + 1, 4);
+        for (size_t i = is_first ? 0 : 3; i < 4; i++)
             if (counts[i] < most)
-                try_huge(suite, layout, counts[i]);
+                try_huge(suite, layout, counts[i], 1);
         if (most < SB_MAX_KEYS)
-            try_huge(suite, layout, most);
+            try_huge(suite, layout, most, 1);
     }
 }
