@@ -331,7 +331,9 @@ static sb_diagnosis blame_spread(const sb_failure *failure) {
     if (refilled(failure, MOVED) != FAILS)
         return undecided;
     const uint64_t crowd = largest_crowd(failure);
-    if (crowd == n && at_length(failure, n + 1, THEN_OUTLIER) == PASSES &&
+    /* One more key can move the K-th place out of a crowd, so in a top-k it proves nothing. */
+    if (crowd == n && !sb_op_is_topk(failure->test.axes.op) &&
+        at_length(failure, n + 1, THEN_OUTLIER) == PASSES &&
         at_length(failure, n + 1, REPEATED) == FAILS &&
         at_length(failure, 2 * n, THEN_ORDINARY) == PASSES)
         return (sb_diagnosis){shortcut, "these keys have a byte in common, and it passes when one "
