@@ -23,12 +23,20 @@
 #define SB_SORT_DECLARATION(file) SB_SORT(file)
 #define SB_SORT_HEADER .abi_version = SB_ABI_VERSION, .target = SB_JOIN(SB_ON_, SB_TARGET)
 
+#define SB_NARROW_KEYS                                                                             \
+    (SB_BIT(SB_U8) | SB_BIT(SB_I8) | SB_BIT(SB_U16) | SB_BIT(SB_I16) | SB_BIT(SB_F16) |            \
+     SB_BIT(SB_BF16))
 #define SB_FULL_SORT_OPS (SB_BIT(SB_OP_SORT) | SB_BIT(SB_OP_ARGSORT))
 
 /* The fields after `run`, for a sort that takes any variant of these operations. */
 #define SB_TAKES_ANY(operations)                                                                   \
     .ops = (operations), .buffers = SB_ALL_BUFFERS, .key_output = SB_KEYS_OPTIONAL,                \
     .row_pitches = true, .device_counts = true
+
+/* Likewise for a top-k, which always keeps its input. */
+#define SB_TAKES_TOPK_UP_TO(largest)                                                               \
+    .ops = SB_TOPK_OPS, .max_k = (largest), .key_output = SB_KEYS_OPTIONAL, .row_pitches = true,   \
+    .device_counts = true
 
 static inline bool sb_wants_keys(const sb_problem *problem) {
     return problem->op == SB_OP_SORT || !problem->indices_only;

@@ -16,6 +16,17 @@ enum {
      * take longer buckets, but get fewer registers. A multiple of 64, and at least 256. */
     SB_BUCKET_THREADS_NARROW = 512,
     SB_BUCKET_THREADS_WIDE = 384,
+    /* The mean bucket of `partition`, as a share of what a block holds. Sampling error makes the
+     * longest about a third longer. */
+    SB_MEAN_BUCKET_PERCENT = 70,
+    /* The most short rows that one block of a top-k takes in turn. */
+    SB_TOPK_ROWS_A_BLOCK = 4,
+    /* `filter-topk` aims to keep this share of K keys, and asks L2 for keys this far ahead. */
+    SB_FILTER_KEPT_PERCENT = 160,
+    SB_FILTER_PREFETCHED_KEYS = 32768,
+    /* It takes over from a tournament above this K, if there is a row for every few SMs. */
+    SB_FILTER_ABOVE_K = 256,
+    SB_FILTER_SMS_A_ROW = 3,
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include "algos/primitives/sort_args.cuh"
 #include "algos/refusal.h"
 #include "algos/sorts.h"
+#include "algos/tuning.h"
 
 #include <iterator>
 
@@ -13,6 +14,10 @@ namespace sb::SB_TARGET {
 SB_DISPATCH_TABLE(DECLARE)
 SB_SORT_DECLARATION(radix);
 SB_SORT_DECLARATION(segmented);
+SB_SORT_DECLARATION(block_topk);
+SB_SORT_DECLARATION(filter_topk);
+SB_SORT_DECLARATION(tournament_topk);
+SB_SORT_DECLARATION(prune_topk);
 SB_SORT_DECLARATION(sort_topk);
 
 namespace {
@@ -46,7 +51,18 @@ const sb_algo *full_sort(const sb_problem &problem) {
     return problem.layout == SB_ARRAY ? &SB_SORT_SYMBOL(radix) : &SB_SORT_SYMBOL(segmented);
 }
 
-const sb_algo *topk_sort(const sb_problem & /*problem*/) {
+/* The first that takes the problem. Where K is so large that sorting wins, `prune-topk` delegates.
+ */
+const sb_algo *topk_sort(const sb_problem &problem) {
+    const Segments rows(problem);
+    const bool filters = problem.k > SB_FILTER_ABOVE_K &&
+                         SB_FILTER_SMS_A_ROW * rows.count >= uint64_t(current_gpu().sms);
+    for (const sb_algo *sort :
+         {&SB_SORT_SYMBOL(block_topk), filters ? &SB_SORT_SYMBOL(filter_topk) : nullptr,
+          &SB_SORT_SYMBOL(tournament_topk), &SB_SORT_SYMBOL(prune_topk)}) {
+        if (sort && rows.longest <= sort->max_length && takes(*sort, problem))
+            return sort;
+    }
     return &SB_SORT_SYMBOL(sort_topk);
 }
 
@@ -65,8 +81,11 @@ struct Choice {
 
 const sb_algo *delegate(const sb_problem *problem) {
     const Choice choice(*problem);
-    const sb_algo *next = choice.sort->delegate ? choice.sort->delegate(&choice.problem) : nullptr;
-    return next ? next : choice.sort;
+    const sb_algo *last = nullptr;
+    for (const sb_algo *next = choice.sort; next;
+         next = next->delegate ? next->delegate(&choice.problem) : nullptr)
+        last = next;
+    return last;
 }
 
 size_t scratch_bytes(const sb_problem *problem) {

@@ -31,6 +31,13 @@ constexpr int log2_up(uint64_t number) {
     return number <= 1 ? 0 : 64 - __builtin_clzll(number - 1);
 }
 
+/* Looks random, and is the same on every run. */
+SB_DEVICE uint32_t scramble(uint32_t number) {
+    number = (number + 1) * 0x9e3779b1;
+    number = (number ^ number >> 15) * 0x9e3779b1;
+    return (number ^ number >> 13) * 0x9e3779b1;
+}
+
 /* The lowest bit that is set. */
 template <class Set>
 SB_DEVICE int lowest_member(Set set) {

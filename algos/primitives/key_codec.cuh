@@ -77,6 +77,12 @@ struct KeyCodec {
 
     SB_DEVICE Word compared(Word word) const { return merge_ties(word) & compared_bits; }
 
+    /* Whether one of the compared words from `low` to `high` may stand for unlike keys. */
+    SB_DEVICE bool may_merge(Word low, Word high) const {
+        const auto holds = [&](Word word) { return (word & compared_bits) - low <= high - low; };
+        return lossy && (!float_ties || holds(plus_zero) || holds(nan));
+    }
+
     template <int Count>
     SB_DEVICE Array<Word, Count> encode(const Array<Word, Count> &keys) const {
         return convert(keys, [&](Word key) { return encode(key); });

@@ -215,6 +215,12 @@ SB_DEVICE void prefetch_range(const void *buffer, int bytes, Range range, int th
         prefetch(start + offset);
 }
 
+/* The same by one warp, for a long range. */
+SB_DEVICE void prefetch_range(const void *buffer, int bytes, Range range) {
+    prefetch_span(static_cast<const char *>(buffer) + range.begin * unsigned(bytes),
+                  uint32_t(range.length * bytes));
+}
+
 } // namespace sb::SB_TARGET
 
 #endif

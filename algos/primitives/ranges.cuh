@@ -22,6 +22,14 @@ struct Extent {
     SB_DEVICE Range range() const { return {begin, int(length)}; }
 };
 
+/* A range of fewer than 2^16 keys, in a list. */
+struct PackedRange {
+    uint64_t word;
+
+    SB_DEVICE static PackedRange of(Extent extent) { return {extent.begin << 16 | extent.length}; }
+    SB_DEVICE Range range() const { return {word >> 16, int(word & 0xffff)}; }
+};
+
 /* Equal parts of some keys. The last may be short, and one past the last is empty. */
 struct Tiles {
     uint64_t keys, length;

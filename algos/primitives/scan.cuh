@@ -10,9 +10,12 @@ template <class T>
 SB_DEVICE T warp_inclusive_sum(T value) {
     SB_UNROLL
     for (int distance = 1; distance < warp_size; distance *= 2) {
-        const T earlier = shuffle(value, lane_index() - distance);
-        if (lane_index() >= distance)
-            value += earlier;
+        if constexpr (std::is_same_v<T, uint32_t>) {
+            value = add_lane_below(value, distance);
+        } else {
+            const T earlier = shuffle(value, lane_index() - distance);
+            value += lane_index() >= distance ? earlier : 0;
+        }
     }
     return value;
 }

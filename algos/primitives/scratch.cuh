@@ -28,6 +28,12 @@ public:
                 take<char>(problem.count * sb_value_bytes(problem.value))};
     }
 
+    /* Gives a step of the sort the scratch that another sort needs for it. */
+    void take_for(sb_problem &step, const sb_algo &sort) {
+        step.scratch_bytes = sort.scratch_bytes(&step);
+        step.scratch = take<char>(step.scratch_bytes);
+    }
+
     /* Whatever `take_some` takes shares its memory with what is taken next. */
     template <class Take>
     void borrow(Take take_some) {
@@ -51,6 +57,21 @@ private:
     size_t capacity;
     size_t used = 0, needed = 0;
 };
+
+/* A step of a sort that is itself a sort, of rows of unsigned words. */
+template <class Word>
+sb_problem sort_of_words(const Word *in, Word *out, uint64_t rows, uint64_t length, void *stream) {
+    sb_problem step = {};
+    step.size = sizeof step;
+    step.count = rows * length;
+    step.key = sizeof(Word) == sizeof(uint64_t) ? SB_U64 : SB_U32;
+    step.keys_in = in;
+    step.keys_out = out;
+    step.layout = SB_ROWS;
+    step.row_length = length;
+    step.stream = stream;
+    return step;
+}
 
 /* The two buffers between which a sort's passes move the keys, for any form of buffers. The result
  * belongs in `out`, which always has room for keys, wanted or not. */

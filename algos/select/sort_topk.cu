@@ -47,8 +47,7 @@ struct Layout {
         argsort.indices_only = true;
         argsort.value = Rows(problem).length > UINT32_MAX ? SB_VALUE_U64 : SB_VALUE_U32;
         argsort.values_out = scratch.take<char>(problem.count * sb_value_bytes(argsort.value));
-        argsort.scratch_bytes = SB_SORT_SYMBOL(auto).scratch_bytes(&argsort);
-        argsort.scratch = scratch.take<char>(argsort.scratch_bytes);
+        scratch.take_for(argsort, SB_SORT_SYMBOL(auto));
     }
 };
 

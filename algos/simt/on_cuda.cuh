@@ -89,6 +89,31 @@ SB_DEVICE T *in_global_memory(T *pointer) {
     return pointer;
 }
 
+/* `value`, plus that of the lane `distance` below if there is one. */
+SB_DEVICE uint32_t add_lane_below(uint32_t value, int distance) {
+    asm volatile("{ .reg .pred exists; .reg .b32 other;"
+                 "  shfl.sync.up.b32 other|exists, %0, %1, 0, -1; @exists add.u32 %0, %0, other; }"
+                 : "+r"(value)
+                 : "r"(distance));
+    return value;
+}
+
+SB_DEVICE uint32_t high_product(uint32_t a, uint32_t b) {
+    return __umulhi(a, b);
+}
+
+/* The same, but the compiler forgets how it was made, and so cannot make it again at each use. */
+template <class T>
+SB_DEVICE T *settled(T *pointer) {
+    asm("" : "+l"(pointer));
+    return in_global_memory(pointer);
+}
+
+SB_DEVICE uint32_t settled(uint32_t word) {
+    asm volatile("" : "+r"(word));
+    return word;
+}
+
 /* PTX defines a volatile access as a relaxed one. */
 template <class T>
 SB_DEVICE T load_relaxed(const T *source) {

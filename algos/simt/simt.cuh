@@ -98,6 +98,21 @@ SB_DEVICE T *in_global_memory(T *pointer) {
     return pointer;
 }
 
+SB_DEVICE uint32_t add_lane_below(uint32_t value, int distance) {
+    const int lane = thread_index() & (warp_size - 1);
+    const uint32_t other = shuffle(value, lane - distance);
+    return lane >= distance ? value + other : value;
+}
+
+SB_DEVICE uint32_t high_product(uint32_t a, uint32_t b) {
+    return uint32_t(uint64_t{a} * b >> 32);
+}
+
+template <class T>
+SB_DEVICE T settled(T value) {
+    return value;
+}
+
 /* The lanes whose words have the same value as ours at `bit`, a power of two. */
 SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
     const LaneMask set = ballot(word & bit);
@@ -156,6 +171,48 @@ SB_DEVICE int warp_index() {
 
 SB_DEVICE LaneMask lanes_below() {
     return (LaneMask{1} << lane_index()) - 1;
+}
+
+/* A load that L2 need not keep, so that it displaces as little else as it can. */
+template <class T>
+SB_DEVICE T load_once(const T *source) {
+#ifdef SB_FOR_CUDA
+    if constexpr (alignof(T) == sizeof(uint4)) {
+        uint4 vectors[sizeof(T) / sizeof(uint4)];
+        SB_UNROLL
+        for (uint4 &vector : vectors)
+            vector = __ldcs(reinterpret_cast<const uint4 *>(source) + (&vector - vectors));
+        T value;
+        __builtin_memcpy(&value, vectors, sizeof value);
+        return value;
+    }
+#endif
+    return *source;
+}
+
+/* Lets a chained launch take its place on the GPU now. It pays only if there are SMs to spare. */
+SB_DEVICE void release_next_launch() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/* One warp asks L2 for a span of memory. Hopper's copy engine does it in one instruction. */
+SB_DEVICE void prefetch_span(const void *start, uint32_t bytes) {
+#if __CUDA_ARCH__ >= 900
+    constexpr uint32_t step = 16;
+    const uint32_t skipped = -uint32_t(reinterpret_cast<uintptr_t>(start)) % step;
+    if (lane_index() == 0 && bytes >= skipped + step)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
+                         static_cast<const char *>(start) + skipped),
+                     "r"((bytes - skipped) / step * step));
+#else
+    constexpr uint32_t step = 64;
+    SB_NO_UNROLL
+    for (uint32_t offset = unsigned(lane_index()) * step; offset < bytes;
+         offset += warp_size * step)
+        prefetch(static_cast<const char *>(start) + offset);
+#endif
 }
 
 } // namespace sb::SB_TARGET
