@@ -1,0 +1,241 @@
+/* Sorts bare 8- and 16-bit keys without moving them: it counts each value, and then writes that
+ * many copies of it. So it reads the keys once and writes them once, whatever they are.
+ *
+ * Counters live in shared memory. For 8-bit keys each lane has its own, so that no two meet in a
+ * bank. Those of 16-bit keys do not fit, so a few blocks read the same keys, and each counts one
+ * part of the values. */
+#include "algos/primitives/block_reduce.cuh"
+#include "algos/primitives/memory.cuh"
+#include "algos/primitives/scratch.cuh"
+
+namespace sb::SB_TARGET {
+namespace {
+
+constexpr uint64_t max_length = 4'000'000'000;
+constexpr int count_threads = 1024;
+constexpr int fill_threads = 256;
+constexpr int group = fill_threads; /* of values; one total for each makes a scan of two levels */
+constexpr int vectors_a_thread = 4;
+
+template <class Stored>
+struct Tally {
+    static constexpr uint32_t values = 1 << 8 * sizeof(Stored);
+    static constexpr uint32_t groups = values / group;
+    static constexpr int copies_log2 = groups == 1 ? 5 : 0;
+
+    Rows rows;
+    uint32_t *group_totals;
+    uint32_t *counts; /* of each encoded key, and later where its copies end */
+    uint32_t *after_counts;
+
+    Tally(const sb_problem &problem, Scratch &scratch)
+        : rows(problem), group_totals(scratch.take<uint32_t>(groups)),
+          counts(scratch.take<uint32_t>(values)), after_counts(scratch.take<uint32_t>(0)) {}
+};
+
+/* A buffer's keys as a head, whole vectors and a tail. */
+template <class Stored>
+struct Vectors {
+    static constexpr uint32_t keys = sizeof(Vector) / sizeof(Stored);
+
+    uint32_t length, head, count;
+
+    SB_DEVICE Vectors(const void *buffer, uint64_t all)
+        : length(uint32_t(all)), head(lesser(uint32_t(-reinterpret_cast<uintptr_t>(buffer) %
+                                                      sizeof(Vector) / sizeof(Stored)),
+                                             length)),
+          count((length - head) / keys) {}
+
+    /* The position of the i-th key outside the vectors, if that is below `length`. */
+    SB_DEVICE uint32_t loose(uint32_t i) const { return i < head ? i : i + count * keys; }
+};
+
+/* A block counts `span` values. It counts the keys as they are stored, and encodes the values. */
+template <class Stored>
+SB_KERNEL(count_threads, 1)
+void count_keys(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t span) {
+    constexpr int bits = 8 * sizeof(Stored), copies_log2 = Tally<Stored>::copies_log2;
+    const uint32_t parts = tally.values / span, first = block_index() % parts * span;
+    const uint32_t readers = block_count() / parts * count_threads;
+    const auto thread = uint32_t(thread_index());
+    const uint32_t reader = block_index() / parts * count_threads + thread;
+    uint32_t *counters = shared_memory<uint32_t>();
+    for (uint32_t i = thread; i < (span << copies_log2) / 4; i += count_threads)
+        shared_memory<Vector>()[i] = {};
+    const auto count = [&](uint32_t key) {
+        if (copies_log2 || key - first < span)
+            atomic_add(&counters[(key - first) << copies_log2 | thread % (1 << copies_log2)], 1);
+    };
+    follow_previous_launch();
+    const auto *keys = in_global_memory(static_cast<const Stored *>(args.in.keys));
+    const Vectors<Stored> vectors(keys, tally.rows.end());
+    const auto *whole = reinterpret_cast<const Vector *>(keys + vectors.head);
+    sync_block();
+    if (reader < 2 * vectors.keys && vectors.loose(reader) < vectors.length)
+        count(keys[vectors.loose(reader)]);
+    SB_NO_UNROLL
+    for (uint32_t next = reader; next < vectors.count; next += vectors_a_thread * readers) {
+        const auto has = [&](int i) { return next + unsigned(i) * readers < vectors.count; };
+        const auto own = generate<vectors_a_thread>(
+            [&](int i) { return has(i) ? whole[next + unsigned(i) * readers] : Vector{}; });
+        repeat<vectors_a_thread>([&](int i) {
+            if (has(i))
+                repeat<Vectors<Stored>::keys>(
+                    [&](int j) { count(Stored(own[i].words[j * bits / 32] >> j * bits % 32)); });
+        });
+    }
+    sync_block();
+    for (uint32_t i = thread; i < span; i += count_threads) {
+        uint32_t total = 0;
+        repeat<1 << copies_log2>([&](int copy) {
+            total += counters[i << copies_log2 | (i + unsigned(copy)) % (1 << copies_log2)];
+        });
+        const uint32_t value =
+            narrow<Stored>(args.codec.encode(widen<uint32_t>(Stored(first + i))));
+        if (total)
+            atomic_add(&tally.counts[value], total);
+        /* Encoding keeps a warp's values in one group. */
+        total = warp_sum(total);
+        if (tally.groups > 1 && total && lane_index() == 0)
+            atomic_add(&tally.group_totals[value / group], total);
+    }
+}
+
+/* A block for each group. */
+template <class Stored>
+SB_KERNEL(group, 1)
+void find_ends(Tally<Stored> tally) {
+    BlockReducer reducer(*shared_memory<BlockReducer::Shared>());
+    const auto thread = uint32_t(thread_index());
+    follow_previous_launch();
+    uint32_t &own = tally.counts[block_index() * group + thread];
+    const uint32_t count = own, earlier = thread < block_index() ? tally.group_totals[thread] : 0;
+    const uint32_t first = reducer.sums(earlier).total;
+    own = first + reducer.sums(count).before + count;
+}
+
+/* The value that belongs at a position, which is known to lie from `low` to `high`. */
+SB_DEVICE uint32_t value_at(const uint32_t *ends, uint32_t position, uint32_t low, uint32_t high) {
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (ends[middle] <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Each block writes an equal stretch, however the counts fall. */
+template <class Stored>
+SB_KERNEL(fill_threads, 4)
+void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block) {
+    constexpr int bits = 8 * sizeof(Stored);
+    constexpr uint32_t per_vector = Vectors<Stored>::keys;
+    BlockReducer reducer(*shared_memory<BlockReducer::Shared>());
+    const auto thread = uint32_t(thread_index());
+    const auto key_of = [&](uint32_t value) {
+        return narrow<Stored>(args.codec.decode(widen<uint32_t>(Stored(value))));
+    };
+    follow_previous_launch();
+    const uint32_t *ends = in_global_memory(tally.counts);
+    auto *keys = in_global_memory(static_cast<Stored *>(args.out.keys));
+    const Vectors<Stored> vectors(keys, tally.rows.end());
+    if (block_index() == 0 && vectors.loose(thread) < vectors.length)
+        keys[vectors.loose(thread)] =
+            key_of(value_at(ends, vectors.loose(thread), 0, tally.values - 1));
+    const uint32_t first = block_index() * vectors_a_block;
+    if (first >= vectors.count)
+        return;
+    const uint32_t last = lesser(first + vectors_a_block, vectors.count);
+
+    /* The values at the stretch's ends: each thread compares one group, and then one value. */
+    const uint32_t begin = vectors.head + first * per_vector,
+                   end = vectors.head + last * per_vector;
+    uint32_t low = 0, high = 0;
+    for (uint32_t step = tally.groups; step > 0; step /= group) {
+        const uint32_t offset = (thread + 1) * step - 1;
+        const uint32_t passed =
+            reducer.sums(uint32_t{ends[high + offset] < end} << 16 | (ends[low + offset] <= begin))
+                .total;
+        low += (passed & UINT16_MAX) * step;
+        high += (passed >> 16) * step;
+    }
+    SB_NO_UNROLL
+    for (uint32_t i = first + thread; i < last; i += fill_threads) {
+        const uint32_t position = vectors.head + i * per_vector;
+        low = value_at(ends, position, low, high);
+        const uint32_t copies = key_of(low) * (~0U / (tally.values - 1));
+        Vector vector = {{copies, copies, copies, copies}};
+        if (ends[low] < position + per_vector) {
+            vector = {};
+            repeat<per_vector>([&](int j) {
+                if (ends[low] <= position + unsigned(j))
+                    low = ends[low + 1] > position + unsigned(j)
+                              ? low + 1
+                              : value_at(ends, position + unsigned(j), low, high);
+                vector.words[j * bits / 32] |= uint32_t{key_of(low)} << j * bits % 32;
+            });
+        }
+        *reinterpret_cast<Vector *>(keys + position) = vector;
+    }
+}
+
+template <class Stored>
+sb_status sort(const sb_problem &problem) {
+    Scratch scratch(problem);
+    const Tally<Stored> tally(problem, scratch);
+    SB_TRY(scratch.check());
+    const SortArgs<uint32_t> args(problem);
+    const Gpu gpu = current_gpu();
+    uint32_t span = tally.values;
+    const auto counter_bytes = [&] { return (span << tally.copies_log2) * sizeof(uint32_t); };
+    while (tally.groups > 1 && counter_bytes() > size_t(gpu.shared_bytes))
+        span /= 2;
+    const uint64_t parts = tally.values / span, sms = uint64_t(gpu.sms);
+    const uint64_t vectors = divide_up(problem.count, Vectors<Stored>::keys);
+    const uint64_t readers = lesser(divide_up(vectors, count_threads), greater(sms / parts, 1));
+    const uint64_t vectors_a_block = round_up(divide_up(vectors, 4 * sms), fill_threads);
+    constexpr size_t reducer_bytes = sizeof(BlockReducer::Shared);
+
+    SB_TRY(clear_words(tally.group_totals, tally.after_counts, problem.stream));
+    SB_TRY(launch<count_keys<Stored>>(
+        {problem.stream, readers * parts, count_threads, counter_bytes(), chained}, args, tally,
+        span));
+    SB_TRY(launch<find_ends<Stored>>({problem.stream, tally.groups, group, reducer_bytes, chained},
+                                     tally));
+    return launch<fill<Stored>>(
+        {problem.stream, divide_up(vectors, vectors_a_block), fill_threads, reducer_bytes, chained},
+        args, tally, uint32_t(vectors_a_block));
+}
+
+size_t scratch_bytes(const sb_problem *problem) {
+    return sb_key_bytes(problem->key) == 1 ? Scratch::bytes_for<Tally<uint8_t>>(*problem)
+                                           : Scratch::bytes_for<Tally<uint16_t>>(*problem);
+}
+
+sb_status run(const sb_problem *problem) {
+    sb_report_result(problem, false);
+    if (problem->count == 0)
+        return SB_OK;
+    return sb_key_bytes(problem->key) == 1 ? sort<uint8_t>(*problem) : sort<uint16_t>(*problem);
+}
+
+} // namespace
+
+SB_SORT(counting) = {
+    SB_SORT_HEADER,
+    .name = "counting",
+    .summary = "Counts each value of bare 8- or 16-bit keys, and writes that many copies",
+    .keys = SB_NARROW_KEYS,
+    .values = SB_BIT(SB_VALUE_NONE),
+    .float_orders = SB_BIT(SB_TOTAL),
+    .layouts = SB_BIT(SB_ARRAY),
+    .max_length = max_length,
+    .stable = true,
+    .scratch_bytes = scratch_bytes,
+    .run = run,
+    SB_TAKES_ANY(SB_BIT(SB_OP_SORT)),
+};
+
+} // namespace sb::SB_TARGET
