@@ -3,8 +3,10 @@
  *
  * The first launch reads the offsets. Its warps sort the short segments there and then, since to
  * list them would cost as much again. They put the medium ones in bins by length, which a
- * persistent grid sorts with one team of a block each. They cut the long ones into tiles, so that
+ * persistent grid sorts with one team of a block each; where shared memory allows, the last bin has
+ * a counting sort instead, and takes longer segments. They cut the long ones into tiles, so that
  * the whole GPU can work on even a single one. A launch with nothing to do returns at once. */
+#include "algos/bucket/block_bins.cuh"
 #include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/radix/onesweep.cuh"
@@ -13,13 +15,13 @@
 namespace sb::SB_TARGET {
 namespace {
 
-/* A segment of class c has at most 2^c keys. */
+/* A segment of class c has at most 2^c keys, but for the last medium class. */
 constexpr int first_short_class = 2;
 constexpr int first_medium_class = 8;
 constexpr int long_class = 14;
 constexpr int bin_count = long_class - first_medium_class;
 constexpr uint64_t longest_short = 1 << (first_medium_class - 1);
-constexpr uint64_t longest_medium = 1 << (long_class - 1);
+constexpr uint64_t longest_network = 1 << (long_class - 1);
 
 constexpr int first_roomy_class = 6; /* from here on, eight keys a lane save shuffles */
 using TinyTeam = Team<vector_items, (1 << (first_roomy_class - 1)) / vector_items>;
@@ -28,15 +30,7 @@ constexpr int triage_threads = 128;
 constexpr size_t queue_offset = ShortTeam::shared_bytes(triage_threads);
 
 constexpr int medium_items_log2 = 4;
-using MediumTeam = Team<1 << medium_items_log2, (longest_medium >> medium_items_log2)>;
-
-/* A medium segment in a bin. */
-struct PackedRange {
-    uint64_t word;
-
-    SB_DEVICE static PackedRange of(Extent extent) { return {extent.begin << 16 | extent.length}; }
-    SB_DEVICE Range range() const { return {word >> 16, int(word & 0xffff)}; }
-};
+using MediumTeam = Team<1 << medium_items_log2, (longest_network >> medium_items_log2)>;
 
 /* If the bins of all medium segments would exceed the budget of double buffers, each of several
  * rounds takes those that begin in one part of the keys. The first also takes all the others. */
@@ -53,13 +47,15 @@ uint64_t keys_a_round(const sb_problem &problem, const Segments &segments) {
 
 struct Plan {
     Segments segments;
+    uint64_t longest_medium;
     Extent round;
     uint64_t *binned; /* the onesweep's counters follow these, and one clearing serves both */
     Onesweep onesweep;
     PackedRange *bins[bin_count];
 
     Plan(const sb_problem &problem, Scratch &scratch)
-        : segments(problem), round{0, keys_a_round(problem, segments)},
+        : segments(problem), longest_medium(greater(block_bins_capacity(problem), longest_network)),
+          round{0, keys_a_round(problem, segments)},
           binned(scratch.take<uint64_t>(bin_count * divide_up(problem.count, round.length))),
           onesweep(problem, scratch, segments.most_longer_than(longest_medium),
                    longest_medium + 1) {
@@ -82,13 +78,13 @@ struct Plan {
         const bool medium = segment.length > longest_short && segment.length <= longest_medium;
         return medium ? segment.begin - round.begin < round.length : round.begin == 0;
     }
-};
 
-SB_DEVICE int class_of(uint64_t length) {
-    if (length > longest_medium)
-        return long_class;
-    return 32 - leading_zeros(uint32_t(length - 1) | ((1U << first_short_class) - 1));
-}
+    SB_DEVICE int class_of(uint64_t length) const {
+        if (length > longest_network)
+            return length > longest_medium ? long_class : long_class - 1;
+        return 32 - leading_zeros(uint32_t(length - 1) | ((1U << first_short_class) - 1));
+    }
+};
 
 /* The lanes of a warp whose segments are of one class. */
 struct Peers {
@@ -158,7 +154,7 @@ void triage(SortArgs<Key> args, Plan plan, int per_group) {
         prefetch_range(args.in.keys, args.codec.bytes, range, 0, 1);
     follow_previous_launch();
 
-    const int own_class = wanted ? class_of(mine.length) : 0;
+    const int own_class = wanted ? plan.class_of(mine.length) : 0;
     for (LaneMask waiting = ballot(own_class != 0); waiting;) {
         const int size_class = shuffle(own_class, lowest_member(waiting));
         const Peers peers = {size_class, ballot(own_class == size_class)};
@@ -176,7 +172,7 @@ void triage(SortArgs<Key> args, Plan plan, int per_group) {
 
 /* Longest first, so that the grid drains on its cheapest work. */
 template <class Tag, class Key>
-SB_KERNEL(longest_medium >> medium_items_log2, 1)
+SB_KERNEL(longest_network >> medium_items_log2, 1)
 void sort_bins(SortArgs<Key> args, Plan plan, int first_bin, int last_bin) {
     follow_previous_launch();
     uint64_t batch = block_index();
@@ -232,7 +228,11 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
                                                        args, plan, first, last);
     };
     SB_TRY(launch_bins(0, bin_count - 2));
-    return launch_bins(bin_count - 1, bin_count - 1);
+    constexpr int last = bin_count - 1;
+    if (plan.longest_medium == longest_network)
+        return launch_bins(last, last);
+    return launch_block_bins(problem, args.out,
+                             {plan.bins[last], plan.binned + last, plan.most_in(last)});
 }
 
 bool has_work(const sb_problem &problem) {
@@ -263,7 +263,8 @@ sb_status run(const sb_problem *problem) {
     return launch_onesweep(*problem, plan.onesweep);
 }
 
-constexpr uint64_t path_limits[] = {longest_short, longest_medium / 2, longest_medium, 0};
+constexpr uint64_t path_limits[] = {
+    longest_short, longest_network / 2, longest_network, 22528, 24576, 28672, 0};
 
 } // namespace
 

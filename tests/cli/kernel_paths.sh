@@ -88,6 +88,30 @@ all_right 2 --algo onesweep --n 150001 --key u16 --value none --buffers double \
 jq -es 'map(select(.type == "case")) | all(.scratch_bytes < .n / 4)' run.jsonl >/dev/null ||
     fail "one portion: $(field_by dist scratch_bytes)"
 
+# Counting, with the values in one part and in four, and with long runs and short ones.
+all_right 12 --algo counting --n 70001 --key i8,bf16 --value none --order desc \
+    --dist random-bits,duplicates:3,normal --segments none,counted:70
+all_right 1 --algo counting --n 70001 --key i16 --value none --dist uniform --sms 5 --shared-kib 227
+
+# Bins by bits and by value, crowded bins, and buckets of one key that are too long for a block.
+all_right 16 --algo partition --n 70001 --key f32,u64 --value none,u32 --sms 3 --shared-kib 227 \
+    --dist normal,specials,mostly-equal,narrow-clusters
+all_right 4 --algo partition --n 90001 --key f32 --op argsort --value u64 --shared-kib 163 \
+    --segments rows:30000:30003 --float-order nan-largest --dist specials,spikes \
+    --buffers keep,double --warp-size 64
+expect_equal "$(field_by buffers calls)" "null=null double=segmented null=null double=segmented"
+# Segments on both sides of what one block's bins hold.
+all_right 6 --algo segmented --n 60000 --key i32 --value u32 --dist uniform --shared-kib 227 \
+    --segments fixed:4097,fixed:24576,fixed:24577 --buffers keep,double
+
+# Tournaments of one level and of two, a filter whose sample is right and one that is fooled.
+hard=uniform,all-equal,crowded,masked,strided,sorted
+all_right 12 --algo tournament-topk --n 150001 --key f32 --op topk:7,topk-unordered:600 --dist $hard
+all_right 6 --algo filter-topk --n 80002 --segments rows:40001 --key bf16 --op topk:700 --dist $hard
+expect_equal "$(jq -s 'map(.calls // empty) | length' run.jsonl)" 0
+all_right 2 --algo prune-topk --n 100003 --key u16 --op topk:2100 --dist uniform,all-equal
+expect_equal "$(jq -s 'map(.calls // empty) | length' run.jsonl)" 0
+
 # sb_load_kernels() knows only the kernels that are launched as launch<kernel>().
 expect_exit 1 grep -rnE '\blaunch\(' "$root/algos" --include='*.cu*' --exclude=launch.cuh \
     --exclude-dir=simt --exclude-dir=reference
