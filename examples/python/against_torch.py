@@ -19,40 +19,49 @@ CASES: list[tuple[str, tuple[int, ...], tuple[int, ...]]] = [
     ("sort", (1000,), ()),
     ("argsort", (1000,), ()),
     ("topk", (1000,), (8,)),
+    ("topk", (1000,), (50,)),
 ]
+ROUNDS, IN_A_ROW = 21, 20
+COLUMNS = ("one call and a wait", f"{IN_A_ROW} calls in a row", "the host's share of those")
 
 
-def microseconds(call: Callable[[], object], in_a_row: int) -> float:
-    """The median time of a call by the host's clock, with one wait after every `in_a_row`."""
-    times = []
-    for _ in range(31):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(in_a_row):
-            call()
-        torch.cuda.synchronize()
-        times.append(1e6 * (time.perf_counter() - start) / in_a_row)
-    return statistics.median(times)
+def seconds(call: Callable[[], object], count: int) -> tuple[float, float]:
+    """For each of `count` calls: the time until the GPU has finished, and until Python has."""
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(count):
+        call()
+    queued = time.perf_counter()
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) / count, (queued - start) / count
+
+
+def medians(*calls: Callable[[], object]) -> list[list[float]]:
+    """For each call, microseconds in each of the columns. The calls take turns."""
+    samples: list[list[tuple[float, ...]]] = [[] for _ in calls]
+    for _ in range(ROUNDS):
+        for call, own in zip(calls, samples, strict=True):
+            in_a_row = seconds(call, IN_A_ROW)
+            own.append((seconds(call, 1)[0], *in_a_row))
+    return [[1e6 * statistics.median(each) for each in zip(*own, strict=True)] for own in samples]
 
 
 def main() -> None:
     torch.manual_seed(1)
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, normal f32 keys")
-    print(f"{'':34}{'waiting for each call':>32}{'20 calls in a row':>32}")
-    print(f"{'':34}" + f"{'torch':>11}{'ours':>11}{'speed-up':>10}" * 2)
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, normal f32 keys, us")
+    print(" " * 26 + "".join(f"{column:>27}" for column in COLUMNS))
+    print(" " * 26 + f"{'torch':>11}{'ours':>8}{'ratio':>8}" * len(COLUMNS))
     for name, shape, k in CASES:
         keys = torch.randn(shape, device="cuda")
         theirs = partial(getattr(torch, name), keys, *k)
         ours = partial(getattr(sortbench.torch, name), keys, *k)
-        results = [keys.gather(-1, f()) if name == "argsort" else f()[0] for f in (theirs, ours)]
+        results = [keys.gather(-1, f() if name == "argsort" else f()[1]) for f in (theirs, ours)]
         if not torch.equal(*results):
             raise SystemExit(f"{name} of {shape} differs from PyTorch's")
-        line = f"{name} {' x '.join(map(str, shape))}{''.join(f', k = {each}' for each in k)}"
-        line = line.ljust(34)
-        for in_a_row in (1, 20):
-            slow, fast = microseconds(theirs, in_a_row), microseconds(ours, in_a_row)
-            line += f"{slow:8.1f} us{fast:8.1f} us{slow / fast:10.2f}"
-        print(line, flush=True)
+        label = f"{name} {' x '.join(map(str, shape))}{''.join(f', k = {each}' for each in k)}"
+        pairs = zip(*medians(theirs, ours), strict=True)
+        cells = [f"{slow:11.1f}{fast:8.1f}{slow / fast:8.2f}" for slow, fast in pairs]
+        print(label.ljust(26) + "".join(cells), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,10 @@
 
 import functools
 import importlib
+import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy
@@ -27,29 +29,36 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+@functools.cache
+def key_of(dtype: Any) -> int:
+    if dtype_name(dtype) not in _KEYS:
+        raise TypeError(
+            f"sortbench does not sort {dtype}; it sorts {', '.join(_KEYS)},"
+            " in the machine's byte order"
+        )
+    return _KEYS[dtype_name(dtype)]
+
+
 class NumPy:
-    """The interface, as NumPy meets it. Strides count elements."""
+    """The interface, as NumPy meets it. Strides count elements.
+
+    A sort of a short array takes less time than a few dozen calls in Python, so the methods that
+    every sort calls are the library's own functions wherever they can be.
+    """
 
     name = "numpy"
     backend = ""  # of its GPU arrays
+    address: Callable[[Array], int] = operator.attrgetter("ctypes.data")
+    current_gpu: Callable[[], int]
+    stream: Callable[[int], int]  # the current one of a GPU
 
     def __init__(self) -> None:
         self.module: Any = importlib.import_module(self.name)
-        self.keys: dict[Any, int] = {}
+        self.int64 = self.module.int64
 
     @property
     def array_type(self) -> Any:
         return self.module.ndarray
-
-    def key(self, dtype: Any) -> int:
-        if dtype not in self.keys:
-            if dtype_name(dtype) not in _KEYS:
-                raise TypeError(
-                    f"sortbench does not sort {dtype}; it sorts {', '.join(_KEYS)},"
-                    " in the machine's byte order"
-                )
-            self.keys[dtype] = _KEYS[dtype_name(dtype)]
-        return self.keys[dtype]
 
     def dtype(self, name: str) -> Any:
         if name == "bfloat16":
@@ -59,20 +68,11 @@ class NumPy:
     def gpu(self, x: Array) -> int:
         return HOST
 
-    def current_gpu(self) -> int:
-        return HOST
-
     def using_gpu(self, gpu: int) -> Any:
         raise NotImplementedError
 
-    def stream(self, gpu: int) -> int:
-        return 0
-
     def use_stream(self, stream: int) -> None:
         raise NotImplementedError
-
-    def address(self, x: Array) -> int:
-        return int(x.ctypes.data)
 
     def strides(self, x: Array) -> Sequence[int]:
         """With 0 throughout if the elements cannot be read where they lie."""
@@ -87,8 +87,9 @@ class NumPy:
     def permute(self, x: Array, axes: Sequence[int]) -> Array:
         return x.transpose(axes)
 
-    def empty(self, like: Array, shape: Sequence[int], dtype: Any) -> Array:
-        return self.module.empty(shape, dtype)
+    def empty(self, like: Array, shape: Sequence[int] | None, dtype: Any) -> Array:
+        """A dense array. With no shape it has that of `like`, which is dense too."""
+        return self.module.empty(shape or like.shape, dtype)
 
     def scratch(self, like: Array, size: int) -> tuple[Array, int]:
         scratch = self.empty(like, (size,), self.module.uint8)
@@ -112,34 +113,36 @@ class NumPy:
 
 class CuPy(NumPy):
     name = "cupy"
+    address = operator.attrgetter("data.ptr")
 
     def __init__(self) -> None:
         super().__init__()
         self.backend = "hip" if self.module.cuda.runtime.is_hip else "cuda"
+        self.current_gpu = self.module.cuda.runtime.getDevice
+        self.stream = lambda gpu: self.module.cuda.get_current_stream().ptr
 
     def gpu(self, x: Array) -> int:
         return int(x.data.device_id if x.size else x.device.id)
 
-    def current_gpu(self) -> int:
-        return int(self.module.cuda.runtime.getDevice())
-
     def using_gpu(self, gpu: int) -> Any:
         return self.module.cuda.Device(gpu)
 
-    def stream(self, gpu: int) -> int:
-        return int(self.module.cuda.get_current_stream().ptr)
-
     def use_stream(self, stream: int) -> None:
-        self.module.cuda.ExternalStream(stream, self.current_gpu()).use()
-
-    def address(self, x: Array) -> int:
-        return int(x.data.ptr)
+        cuda = self.module.cuda
+        if hasattr(cuda.Stream, "from_external"):  # from CuPy 14, which deprecates the other
+            cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, stream))).use()
+        else:
+            cuda.ExternalStream(stream, self.current_gpu()).use()
 
     def strides(self, x: Array) -> Sequence[int]:
         return [stride // x.itemsize for stride in x.strides]
 
     def is_dense(self, x: Array) -> bool:
         return bool(x.flags.c_contiguous)
+
+    def dense(self, x: Array) -> Array:
+        # As integers, since CuPy compiles a kernel for each type that it copies.
+        return x.view(f"int{8 * x.itemsize}").copy(order="C").view(x.dtype)
 
 
 class Torch(NumPy):
@@ -148,6 +151,11 @@ class Torch(NumPy):
     def __init__(self) -> None:
         super().__init__()
         self.backend = "hip" if self.module.version.hip else "cuda"
+        self.address = self.module.Tensor.data_ptr
+        if self.module.backends.cuda.is_built():
+            # As Triton and Inductor ask for them: a Stream object takes microseconds to make.
+            self.current_gpu = self.module._C._cuda_getDevice
+            self.stream = self.module._C._cuda_getCurrentRawStream
 
     @property
     def array_type(self) -> Any:
@@ -161,30 +169,22 @@ class Torch(NumPy):
             raise TypeError(f"sortbench sorts strided tensors, not {x.layout}")
         if not x.is_cuda and not x.is_cpu:
             raise TypeError(f"sortbench sorts tensors on cpu and cuda, not on {x.device}")
-        return int(x.get_device())
-
-    def current_gpu(self) -> int:
-        return int(self.module.cuda.current_device())
+        gpu: int = x.get_device()
+        return gpu
 
     def using_gpu(self, gpu: int) -> Any:
         return self.module.cuda.device(gpu)
 
-    def stream(self, gpu: int) -> int:
-        # As Triton and Inductor ask for it: a Stream object takes microseconds to make.
-        return int(self.module._C._cuda_getCurrentRawStream(gpu))
-
     def use_stream(self, stream: int) -> None:
         cuda = self.module.cuda
+        cuda.init()
         cuda.set_stream(cuda.ExternalStream(stream) if stream else cuda.default_stream())
-
-    def address(self, x: Array) -> int:
-        return int(x.data_ptr())
 
     def strides(self, x: Array) -> Sequence[int]:
         return [0 if x.is_neg() else stride for stride in x.stride()]
 
     def is_dense(self, x: Array) -> bool:
-        return bool(x.is_contiguous() and not x.is_neg())
+        return not x.is_neg() if x.is_contiguous() else False
 
     def dense(self, x: Array) -> Array:
         return x.detach().clone(memory_format=self.module.contiguous_format)
@@ -192,8 +192,11 @@ class Torch(NumPy):
     def permute(self, x: Array, axes: Sequence[int]) -> Array:
         return x.permute(axes)
 
-    def empty(self, like: Array, shape: Sequence[int], dtype: Any) -> Array:
-        return like.new_empty(shape, dtype=dtype)
+    def empty(self, like: Array, shape: Sequence[int] | None, dtype: Any) -> Array:
+        # PyTorch takes twice as long over a shape that comes as one argument.
+        if shape:
+            return like.new_empty(*shape, dtype=dtype)
+        return self.module.empty_like(like, dtype=dtype)
 
     def gather(self, rows: Array, indices: Array) -> Array:
         return rows.gather(-1, indices)

@@ -130,7 +130,7 @@ class Call:
         if self.width == 0:
             return
         if "indices" in parts:
-            indices = self.library.convert(parts["indices"], self.library.module.int64)
+            indices = self.library.convert(parts["indices"], self.library.int64)
             indices = indices.reshape(self.rows, self.width)
             # An index that is out of range must stay so in 32 bits.
             narrowed = indices.clip(-2, 2**32 - 2) if problem.value == 1 else indices

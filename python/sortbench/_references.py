@@ -2,10 +2,14 @@
 
 import importlib.metadata
 import importlib.util
+import runpy
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy
 
+from . import _native
 from ._algo import Algo, make_algo
 from ._arrays import Array
 
@@ -44,12 +48,24 @@ def cupy_sort(keys: Array) -> Array:
     return ordered
 
 
-def _version(package: str) -> str | None:
-    """Found without importing it. CuPy's distributions are named for their CUDA versions."""
-    spec = importlib.util.find_spec(package)
+def torch_merges_up_to(version: str) -> int:
+    """The longest row that PyTorch's stable GPU sort orders by comparison rather than by radix."""
+    return 128 if [int(part) for part in version.split(".")[:2]] >= [2, 13] else 0
+
+
+def _torch_build() -> dict[str, Any] | None:
+    """The variables of torch.version, found without importing PyTorch."""
+    spec = importlib.util.find_spec("torch")
+    file = Path(spec.origin).with_name("version.py") if spec and spec.origin else None
+    return runpy.run_path(str(file)) if file and file.is_file() else None
+
+
+def _cupy_version() -> str | None:
+    """Found without importing it. Its distributions are named for their CUDA versions."""
+    spec = importlib.util.find_spec("cupy")
     if not spec or not spec.origin:
         return None
-    for name in (package, f"{package}-cuda13x", f"{package}-cuda12x"):
+    for name in ("cupy", "cupy-cuda13x", "cupy-cuda12x"):
         for distribution in importlib.metadata.distributions(name=name):
             return distribution.version
     return "of unknown version"
@@ -68,10 +84,13 @@ def installed(on_gpu: bool) -> Iterator[tuple[Algo, str]]:
         ),
         f"NumPy {numpy.__version__}",
     )
-    if version := _version("torch"):
-        # With a CPU-only PyTorch beside a GPU, these stay on the host.
-        cuda = on_gpu and "+cpu" not in version
-        stable_order = "zeros-equal" if cuda else "nan-largest"
+    if build := _torch_build():
+        version = build["__version__"]
+        # With a PyTorch that was not built for the GPU, these stay on the host.
+        cuda = on_gpu and bool(build.get(_native.GPU))
+        # Where a NaN's place depends on the length, no order covers it.
+        on_gpu_order = "less" if torch_merges_up_to(version) else "zeros-equal"
+        stable_order = on_gpu_order if cuda else "nan-largest"
         for function, op, float_order in (
             (torch_sort, "sort", stable_order),
             (torch_argsort, "argsort", stable_order),
@@ -90,7 +109,7 @@ def installed(on_gpu: bool) -> Iterator[tuple[Algo, str]]:
                 slow_above=0 if cuda else _HOST_PATIENCE,
             )
             yield algo, f"PyTorch {version}"
-    if on_gpu and (version := _version("cupy")):
+    if on_gpu and (version := _cupy_version()):
         # Not f16, nor rows: CuPy sorts those by comparison, which puts every NaN last.
         algo = make_algo(
             cupy_sort,
@@ -100,6 +119,5 @@ def installed(on_gpu: bool) -> Iterator[tuple[Algo, str]]:
             keys="u8,i8,u16,i16,u32,i32,u64,i64,f32,f64",
             float_order="zeros-equal",
             stable=True,
-            synchronises=True,
         )
         yield algo, f"CuPy {version}"

@@ -1,15 +1,16 @@
 """Our sorts, for arrays of any layout. The library sorts rows, so the axis is moved last."""
 
+import functools
 import itertools
 import math
 import operator
 from collections.abc import Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from numpy.exceptions import AxisError
 
 from . import _native
-from ._arrays import HOST, Array, NumPy, library_of
+from ._arrays import HOST, Array, NumPy, key_of, library_of
 
 A = TypeVar("A")
 FloatOrder = Literal["total", "zeros-equal", "nan-largest", "less"]
@@ -17,7 +18,6 @@ FloatOrder = Literal["total", "zeros-equal", "nan-largest", "less"]
 SORT, ARGSORT, TOPK, TOPK_UNORDERED = map(
     _native.OPS.index, ("sort", "argsort", "topk", "topk-unordered")
 )
-_FLOAT_ORDERS = {name: number for number, name in enumerate(_native.FLOAT_ORDERS)}
 
 
 def sort(
@@ -50,7 +50,8 @@ def topk(
     float_order: FloatOrder = "nan-largest",
 ) -> tuple[A, A]:
     """The first `k` keys and int64 indices of the stable sort; in any order unless `sorted`."""
-    keys, indices = arrange(x, TOPK if sorted else TOPK_UNORDERED, k, axis, largest, float_order)
+    op = TOPK if sorted else TOPK_UNORDERED
+    keys, indices = arrange(x, op, operator.index(k), axis, largest, float_order)
     return _gather(x, axis, indices) if getattr(x, "requires_grad", False) else keys, indices
 
 
@@ -80,6 +81,27 @@ def _as_rows(library: NumPy, x: Array, axis: int, may_skip: bool) -> tuple[Array
     return rows, pitch or rows.shape[-1], [axes.index(a) for a in range(x.ndim)]
 
 
+@functools.lru_cache(maxsize=256, typed=True)
+def _plan(
+    dtype: Any, shape: tuple[int, ...], op: int, k: int, axis: int, float_order: str
+) -> tuple[int, int, int, int, tuple[int, ...] | None]:
+    """Vets a call. Returns the numbers of its key and its order, the count of rows that give any
+    output, their length, and for a top-k the shape of its results with `axis` last."""
+    key = key_of(dtype)
+    if float_order not in _native.FLOAT_ORDERS:
+        known = ", ".join(_native.FLOAT_ORDERS)
+        raise ValueError(f"float_order is {float_order!r}, not one of {known}")
+    if not -len(shape) <= operator.index(axis) < len(shape):
+        raise AxisError(axis, len(shape))
+    others = list(shape)
+    length = others.pop(axis)
+    if op >= TOPK and not 0 <= k <= length:
+        raise ValueError(f"k is {k}, but axis {axis % len(shape)} has {length} keys")
+    rows = math.prod(others) if (k if op >= TOPK else length) else 0
+    kept = (*others, k) if op >= TOPK else None
+    return key, _native.FLOAT_ORDERS.index(float_order), rows, length, kept
+
+
 def arrange(
     x: Array,
     op: int,
@@ -103,42 +125,30 @@ def arrange(
                 return arrange(x, op, k, axis, descending, float_order, wants_keys)
 
     dtype, shape = x.dtype, x.shape
-    key = library.key(dtype)
-    if float_order not in _FLOAT_ORDERS:
-        raise ValueError(f"float_order is {float_order!r}, not one of {', '.join(_FLOAT_ORDERS)}")
-    dimensions = len(shape)
-    if not -dimensions <= operator.index(axis) < dimensions:
-        raise AxisError(axis, dimensions)
-    axis %= dimensions
-    length = pitch = shape[axis]
-    selects = op >= TOPK
-    if selects and not 0 <= operator.index(k) <= length:
-        raise ValueError(f"k is {k}, but axis {axis} has {length} keys")
-
-    restore = None
-    if axis != dimensions - 1 or not library.is_dense(x):
+    key, order, rows, length, kept = _plan(dtype, shape, op, k, axis, float_order)
+    pitch, restore = length, None
+    if (axis != -1 and axis != len(shape) - 1) or not library.is_dense(x):
         # Only a top-k writes dense rows from ones that lie apart.
-        x, pitch, restore = _as_rows(library, x, axis, may_skip=selects)
-        shape = x.shape
-    if selects:
-        shape = (*shape[:-1], k)
-    keys = library.empty(x, shape, dtype) if wants_keys else None
-    indices = None if op == SORT else library.empty(x, shape, library.module.int64)
+        x, pitch, restore = _as_rows(library, x, axis % len(shape), may_skip=op >= TOPK)
+        kept = kept and (*x.shape[:-1], k)
+    keys = library.empty(x, kept, dtype) if wants_keys else None
+    indices = None if op == SORT else library.empty(x, kept, library.int64)
 
-    if count := math.prod(shape):
+    if rows:
+        address = library.address
         _native.sort(
             gpu != HOST,
             op,
             key,
             bool(descending),
-            _FLOAT_ORDERS[float_order],
-            count // shape[-1],
+            order,
+            rows,
             length,
             pitch,
             k,
-            library.address(x),
-            0 if keys is None else library.address(keys),
-            0 if indices is None else library.address(indices),
+            address(x),
+            0 if keys is None else address(keys),
+            0 if indices is None else address(indices),
             0 if gpu == HOST else library.stream(gpu),
             library.scratch,
             x,

@@ -5,25 +5,37 @@ goes round the dispatcher, which would take longer than sorting a short tensor.
 """
 
 import functools
+import operator
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_dispatch_stack
+from torch.compiler import is_dynamo_compiling
 
+from ._references import torch_merges_up_to
 from ._sorting import ARGSORT, TOPK, TOPK_UNORDERED, arrange
 
 __all__ = ["argsort", "sort", "topk"]
+
+_LONGEST_MERGED = torch_merges_up_to(torch.__version__)
 
 
 def _arrange(
     x: Tensor, op: int, k: int, dim: int, descending: bool, wants_keys: bool = True
 ) -> tuple[Any, Tensor]:
-    if x.ndim == 0:
+    last = x.ndim - 1
+    if last < 0:
         keys, indices = _arrange(x[None], op, k, dim, descending)
         return keys.reshape(()), indices.reshape(())
-    # PyTorch's stable sort puts a NaN whose sign is set first on a GPU, and last on the CPU.
-    float_order = "zeros-equal" if op == ARGSORT and x.is_cuda else "nan-largest"
+    # PyTorch's radix sort, which only a GPU uses, puts a NaN whose sign is set first.
+    by_radix = (
+        op == ARGSORT and x.is_cuda and (not _LONGEST_MERGED or x.size(dim) > _LONGEST_MERGED)
+    )
+    float_order = "zeros-equal" if by_radix else "nan-largest"
     keys, indices = arrange(x, op, k, dim, descending, float_order, wants_keys)
+    if last == 0 or (last == 1 and dim in (1, -1)):  # contiguous already
+        return keys, indices
     return keys.contiguous() if wants_keys else None, indices.contiguous()
 
 
@@ -36,7 +48,7 @@ def _argsort(x: Tensor, dim: int, descending: bool) -> Tensor:
 
 
 def _topk(x: Tensor, dim: int, k: int, largest: bool, sorted: bool) -> tuple[Tensor, Tensor]:
-    return _arrange(x, TOPK if sorted else TOPK_UNORDERED, k, dim, largest)
+    return _arrange(x, TOPK if sorted else TOPK_UNORDERED, operator.index(k), dim, largest)
 
 
 _define = functools.partial(torch.library.custom_op, mutates_args=())
@@ -80,18 +92,16 @@ _topk_op.register_autograd(_backward, setup_context=_remember)
 def _is_plain(x: Tensor) -> bool:
     """Whether nothing is tracing, transforming or differentiating this call."""
     return (
-        not torch.compiler.is_compiling()
+        not is_dynamo_compiling()
         and type(x) is Tensor
         and not (x.requires_grad or x.is_meta)
-        and not torch._C._len_torch_dispatch_stack()
-        and not torch._C._are_functorch_transforms_active()
-        and not torch._C._is_tracing()
+        and not _len_torch_dispatch_stack()
+        and not _are_functorch_transforms_active()
+        and not _is_tracing()
     )
 
 
-def _into(out: tuple[Tensor, Tensor] | None, results: tuple[Tensor, Tensor]) -> tuple[Tensor, ...]:
-    if out is None:
-        return results
+def _into(out: tuple[Tensor, Tensor], results: tuple[Tensor, Tensor]) -> tuple[Tensor, ...]:
     for given, result in zip(out, results, strict=True):
         if (given.dtype, given.device) != (result.dtype, result.device):
             raise TypeError(
@@ -111,7 +121,7 @@ def sort(
 ) -> torch.return_types.sort:
     """As torch.sort. It is stable whatever `stable` says."""
     results = (_sort if _is_plain(input) else _sort_op)(input, dim, descending)
-    return torch.return_types.sort(_into(out, results))
+    return torch.return_types.sort(results if out is None else _into(out, results))
 
 
 def argsort(input: Tensor, dim: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
@@ -133,4 +143,4 @@ def topk(
     """As torch.topk. Of the keys that tie at the k-th place, it takes the first."""
     select = _topk if _is_plain(input) else _topk_op
     results = select(input, -1 if dim is None else dim, k, largest, sorted)
-    return torch.return_types.topk(_into(out, results))
+    return torch.return_types.topk(results if out is None else _into(out, results))

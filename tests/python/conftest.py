@@ -3,9 +3,12 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pytest
 from hypothesis import settings
+
+from sortbench import _native
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,3 +29,15 @@ def command(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Command:
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def cupy() -> Any:
+    """CuPy, where both it and this build can use a GPU."""
+    module = pytest.importorskip("cupy")
+    try:
+        if _native.GPU and module.cuda.runtime.getDeviceCount():
+            return module
+    except module.cuda.runtime.CUDARuntimeError:
+        pass
+    pytest.skip("no GPU")

@@ -257,8 +257,28 @@ def test_mistakes_in_the_call_raise() -> None:
         sortbench.check("numpy-sort", sortbench.algo(sorted, keys="i8"), key="u8", **SHORT)
 
 
-@pytest.mark.parametrize("package", ["numpy", "torch", "cupy"])
-def test_references_keep_their_contracts(package: str) -> None:
-    pytest.importorskip(package)
-    report = sortbench.check(f"{package}-*", quick=True)
+@pytest.mark.parametrize("name", ["numpy-sort", "torch-sort", "torch-argsort", "torch-topk"])
+def test_references_keep_their_contracts(name: str) -> None:
+    pytest.importorskip(name.partition("-")[0])
+    report = sortbench.check(name, quick=True)
+    print(report)
     assert report.ok, report
+
+
+def test_cupy_s_reference_keeps_its_contract(cupy: Any) -> None:
+    report = sortbench.check("cupy-sort", quick=True)
+    print(report)
+    assert report.ok, report
+
+
+def test_functions_of_cupy_arrays(cupy: Any) -> None:
+    @sortbench.algo(op="argsort", arrays="cupy", keys="i32", layouts="array,rows", stable=True)
+    def indices_alone(keys: Any) -> Any:
+        return keys.argsort()
+
+    @sortbench.algo(arrays="cupy", keys="i32")
+    def unsorted(keys: Any) -> Any:
+        return keys.copy()
+
+    report = sortbench.check(indices_alone, unsorted, part="lengths,segments,streams", n="9,5000")
+    assert [(each.algo, each.record["n"]) for each in report.findings] == [("unsorted", 2)], report

@@ -1,4 +1,4 @@
-"""Functions on a GPU: the Triton example and a broken copy of it, and work on other streams."""
+"""Functions on a GPU: the Triton example and a broken copy of it, and ways to cheat."""
 
 import subprocess
 import sys
@@ -19,7 +19,19 @@ EXAMPLE = Path(__file__).parents[2] / "examples/python/triton_sort.py"
 def test_the_triton_example_is_right_when_it_is_sent_to_a_worker() -> None:
     pytest.importorskip("triton")
     report = sortbench.check(sortbench.load(EXAMPLE)["triton-rows"], quick=True, skip="races")
+    print(report)
     assert report.ok, report
+
+
+def test_the_triton_example_is_timed_with_python_s_time_apart() -> None:
+    pytest.importorskip("triton")
+    case = {"key": "f32", "value": "none", "dist": "normal", "segments": "rows:1024", "rows": 64}
+    records = sortbench.bench(EXAMPLE, algo="triton-rows,torch-sort,auto", samples=7, **case)
+    assert {each["algo"]: (each["status"], "host_ns" in each) for each in records} == {
+        "triton-rows": ("ok", True),
+        "torch-sort": ("ok", True),
+        "auto": ("ok", False),
+    }, records
 
 
 def test_padding_with_infinity_is_caught_and_shrunk(tmp_path: Path) -> None:
@@ -31,6 +43,34 @@ def test_padding_with_infinity_is_caught_and_shrunk(tmp_path: Path) -> None:
     assert finding.status == "wrong" and finding.record["n"] <= 2
     again = subprocess.run([sys.executable, "-c", finding.python], capture_output=True, text=True)
     assert "inf" in again.stdout, again.stderr
+
+
+def test_results_that_are_not_new_work() -> None:
+    kept: dict[Any, Any] = {}
+
+    def remembered(name: Any, keys: Any) -> Any:
+        if name not in kept:
+            kept[name] = keys.sort().values
+        return kept[name]
+
+    def changes_input(keys: Any) -> Any:
+        return keys.copy_(keys.sort().values).clone()
+
+    cheats = {
+        "cached": lambda keys: remembered("the tensor", keys),
+        "one key changed": lambda keys: remembered("its copies", keys).clone(),
+        "alias its input": lambda keys: keys.copy_(keys.sort().values),
+        "changed element": changes_input,
+        "on cpu, not on cuda": lambda keys: keys.sort().values.cpu(),
+    }
+    sorts = [
+        sortbench.algo(function, name=f"cheat{number}", arrays="torch", keys="i32")
+        for number, function in enumerate(cheats.values())
+    ]
+    records = sortbench.bench(*sorts, key="i32", value="none", dist="uniform", n=5000)
+    details = {record["algo"]: record.get("detail", "") for record in records}
+    for number, words in enumerate(cheats):
+        assert words in details[f"cheat{number}"], records
 
 
 def test_work_on_other_streams() -> None:

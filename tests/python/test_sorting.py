@@ -23,14 +23,15 @@ def stable_order(x: Any, axis: int, descending: bool) -> Any:
 
 
 def assert_same(actual: Any, expected: Any) -> None:
-    actual = actual.get() if hasattr(actual, "get") else actual
+    if hasattr(actual, "get"):  # as integers, since CuPy compiles a copy for each type
+        actual = actual.view(f"i{actual.itemsize}").get().view(actual.dtype)
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
     assert actual.tobytes() == expected.tobytes()
 
 
 @pytest.fixture(scope="module", params=["numpy", "cupy"])
 def xp(request: pytest.FixtureRequest) -> Any:
-    return pytest.importorskip(request.param)
+    return numpy if request.param == "numpy" else request.getfixturevalue("cupy")
 
 
 @pytest.mark.parametrize("dtype", [*INTEGERS, *UNSIGNED, *FLOATS, "bfloat16"])
@@ -53,6 +54,22 @@ def test_any_layout(xp: Any, dtype: str, layout: Layout, descending: bool, share
     _, unordered = sortbench.topk(x, len(first), axis, descending, sorted=False)
     assert_same(sortbench.sort(unordered, axis), numpy.sort(order.take(first, axis), axis))
     assert_same(x, host)
+
+
+def test_cupy_s_current_stream(cupy: Any) -> None:
+    host = numpy.random.default_rng(1).permutation(2**20).astype("int32")
+    source, x = cupy.asarray(host), cupy.zeros(2**20, "int32")
+    idle = cupy.RawKernel(
+        'extern "C" __global__ void idle() { for (int i = 0; i < 20; i++) __nanosleep(1000000); }',
+        "idle",
+    )
+    with cupy.cuda.Stream(non_blocking=True):
+        for _ in range(2):  # loading a kernel may wait for the whole GPU
+            x.fill(0)
+            cupy.cuda.runtime.deviceSynchronize()
+            idle((1,), (1,), ())
+            x[...] = source
+            assert_same(sortbench.sort(x), numpy.sort(host))
 
 
 def test_float_orders() -> None:
@@ -95,5 +112,10 @@ def test_refusals_name_the_cause() -> None:
         sortbench.sort(x, 1)
     with pytest.raises(ValueError, match="k is 4"):
         sortbench.topk(x, 4)
+    sortbench.topk(x, 1, 0)  # a call that is remembered must not vouch for its look-alikes
+    with pytest.raises(TypeError, match="float"):
+        sortbench.topk(x, 1.0, 0)  # type: ignore[arg-type]
+    with pytest.raises(TypeError, match="float"):
+        sortbench.topk(x, 1, 0.0)  # type: ignore[arg-type]
     with pytest.raises(ValueError, match="'ieee'"):
         sortbench.sort(x, float_order="ieee")  # type: ignore[arg-type]

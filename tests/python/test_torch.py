@@ -52,6 +52,18 @@ def test_any_layout(
     )
 
 
+@needs_gpu
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "int64"])
+def test_long_rows_and_many_rows(dtype: str) -> None:
+    for shape in [(2**22 + 1,), (5, 131072), (70_000, 33)]:
+        x = (1000 * torch.randn(shape, device="cuda")).to(getattr(torch, dtype))
+        expected = torch.sort(x, descending=True, stable=True)
+        for actual, wanted in zip(ours.sort(x, descending=True), expected, strict=True):
+            assert_same(actual, wanted)
+        assert_same(ours.argsort(x, descending=True), expected.indices)
+        assert_same(ours.topk(x, 20).indices, expected.indices[..., :20])
+
+
 @on_each_device
 def test_gradients(device: str) -> None:
     x = torch.randn(3, 5, dtype=torch.float64, device=device, requires_grad=True)
@@ -101,6 +113,7 @@ def test_odd_calls() -> None:
     out = torch.empty(0), torch.empty(0, dtype=torch.int64)
     assert ours.topk(x, 1, out=out).values is out[0]
     assert [each.tolist() for each in out] == [[[2], [3]], [[0], [1]]]
+    assert ours.sort(x.T, 0).values.is_contiguous() and ours.sort(x.T).indices.is_contiguous()
     with pytest.raises(TypeError, match="meta"):
         sort(x.to("meta"))
     with pytest.raises(TypeError, match="sparse"):
@@ -132,3 +145,11 @@ def test_cuda_graph() -> None:
         graph.replay()
         assert torch.equal(ordered.indices, x.argsort(stable=True))
         assert torch.equal(best.values, x.topk(50).values)
+
+
+@needs_gpu
+def test_the_compiler_s_own_graphs() -> None:
+    compiled = torch.compile(lambda x: ours.topk(x, 50), mode="reduce-overhead", fullgraph=True)
+    for _ in range(4):  # it warms up, records, and replays
+        x = torch.randn(8, 50_000, device="cuda")
+        assert torch.equal(compiled(x)[0], x.topk(50).values)
