@@ -46,6 +46,8 @@ add_subdirectory(reference)
 file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.c simt/cuda/*.c)
 add_library(sb_emulator STATIC ${emulator_sources})
 target_link_libraries(sb_emulator PUBLIC sb_headers)
+# With any sanitizer on, GCC has its own declarations of the hooks, with arguments that we ignore.
+set_property(SOURCE simt/cuda/hooks.c PROPERTY COMPILE_OPTIONS -fno-builtin)
 foreach(on EMU32 EMU64)
   add_library(sb_${on} STATIC)
   target_link_libraries(sb_${on} PUBLIC sb_emulator)
