@@ -22,6 +22,8 @@ enum Fault {
     last_offset_unset, /* when the segments fill whole blocks */
     copies_gaps,
     write_past_end, /* a tail of three keys is stored as four */
+    read_past_end,  /* by one key, which it does not use */
+    read_before_start,
     assumes_alignment,
     null_values, /* without values, it stores through their null pointer */
     ignores_launch_failure,
@@ -103,10 +105,20 @@ SB_DEVICE void stall(const Job &job, uint64_t length) {
             back_off();
 }
 
+/* The byte decides a pause, so that no compiler drops the read. */
+SB_DEVICE void stray(const Job &job, uint64_t length) {
+    const auto *keys = static_cast<const volatile char *>(job.problem.keys_in);
+    if ((job.fault == read_past_end && keys[length * uint64_t(job.key_bytes)] == 1) ||
+        (job.fault == read_before_start && keys[-1] == 1))
+        back_off();
+}
+
 SB_KERNEL(threads, 1) void sort_ranges(Job job) {
     const Range range = range_of_block(job);
     const uint64_t length = range.end - range.begin, thread = uint64_t(thread_index());
     stall(job, length);
+    if (length > 0)
+        stray(job, length);
     if (job.fault == ties_by_arrival) {
         for (uint64_t i = thread; i < length; i += threads)
             shared_memory<uint32_t>()[i] = 0;

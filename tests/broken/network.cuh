@@ -17,6 +17,7 @@ enum Fault {
     tie_overwrites,     /* both threads of a tie keep the same element */
     missing_comparator, /* one, of the network for eight keys */
     missing_barrier,
+    trusts_lockstep, /* no barrier between neighbours, which a GPU nearly always forgives */
 };
 
 constexpr int most_keys = 256;
@@ -59,7 +60,7 @@ SB_DEVICE Slot exchange(const Job &job, const Slot &mine, int size, int stride) 
     slots[thread] = mine;
     if (job.fault == missing_barrier && stride == 64)
         sync_warp();
-    else
+    else if (job.fault != trusts_lockstep || stride > 1)
         sync_block();
     const Slot other = slots[thread ^ stride];
     sync_block();
