@@ -168,12 +168,17 @@ def _find(file: Path, name: str) -> Algo:
     return _load_once(file)[name]
 
 
+def _import_torch_for(text: bytes) -> None:
+    """It takes seconds to import and starts no runtime, so every worker may as well inherit it."""
+    if re.search(rb"\btorch\b", text):
+        with contextlib.suppress(ImportError):
+            importlib.import_module("torch")
+
+
 def load_plugin(path: str) -> tuple[list[Sort], int]:
     file = Path(path).absolute()
-    # PyTorch takes seconds to import and starts no runtime, so every worker inherits it.
-    with contextlib.suppress(ImportError, OSError):
-        if re.search(rb"\btorch\b", file.read_bytes()):
-            importlib.import_module("torch")
+    with contextlib.suppress(OSError):  # the child will meet it too
+        _import_torch_for(file.read_bytes())
     contracts, code = _in_child(f"cannot load plug-in '{path}'", functools.partial(_survey, file))
     sorts = [
         Sort(contract, functools.partial(_find, file, contract.name), _note_traceback, path)
@@ -184,6 +189,7 @@ def load_plugin(path: str) -> tuple[list[Sort], int]:
 
 
 def references(on_gpu: bool) -> list[Sort]:
+    _import_torch_for(os.fsencode(" ".join(word for word in sys.argv[1:] if "torch-" in word)))
     return [
         Sort(each.contract, functools.partial(lambda a: a, each), _note_traceback, None, version)
         for each, version in _references.installed(on_gpu)

@@ -106,6 +106,7 @@ def installed(on_gpu: bool) -> Iterator[tuple[Algo, str]]:
                 layouts=_BOTH_LAYOUTS,
                 float_order=float_order,
                 stable=op != "topk",
+                any_nan=op == "topk",
                 slow_above=0 if cuda else _HOST_PATIENCE,
             )
             yield algo, f"PyTorch {version}"
