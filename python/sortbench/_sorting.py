@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
 from numpy.exceptions import AxisError
@@ -24,11 +24,7 @@ def sort(
     x: A, axis: int = -1, descending: bool = False, *, float_order: FloatOrder = "nan-largest"
 ) -> A:
     """The keys of `x`, sorted along `axis`. Ties keep their order, in either direction."""
-    keys: A
-    if getattr(x, "requires_grad", False):
-        keys = _gather(x, axis, argsort(x, axis, descending, float_order=float_order))
-    else:
-        keys, _ = arrange(x, SORT, 0, axis, descending, float_order)
+    keys: A = _route(x)(x, SORT, 0, axis, descending, float_order, True)[0]
     return keys
 
 
@@ -36,7 +32,7 @@ def argsort(
     x: A, axis: int = -1, descending: bool = False, *, float_order: FloatOrder = "nan-largest"
 ) -> A:
     """The int64 indices that sort `x` along `axis`. Ties keep their order, in either direction."""
-    indices: A = arrange(x, ARGSORT, 0, axis, descending, float_order, wants_keys=False)[1]
+    indices: A = _route(x)(x, ARGSORT, 0, axis, descending, float_order, False)[1]
     return indices
 
 
@@ -51,13 +47,16 @@ def topk(
 ) -> tuple[A, A]:
     """The first `k` keys and int64 indices of the stable sort; in any order unless `sorted`."""
     op = TOPK if sorted else TOPK_UNORDERED
-    keys, indices = arrange(x, op, operator.index(k), axis, largest, float_order)
-    return _gather(x, axis, indices) if getattr(x, "requires_grad", False) else keys, indices
+    return _route(x)(x, op, k, axis, largest, float_order, True)
 
 
-def _gather(tensor: Array, axis: int, indices: Array) -> Array:
-    """The keys again, by an operation that autograd follows."""
-    return tensor.gather(axis, indices)
+def _route(x: Array) -> Callable[..., tuple[Array, Array]]:
+    """A tensor that PyTorch traces or differentiates must go through an operator."""
+    if not hasattr(x, "__torch_dispatch__"):
+        return arrange
+    import sortbench.torch as operators
+
+    return arrange if operators._is_plain(x) or x.is_meta else operators._dispatch
 
 
 def _pitch(shape: Sequence[int], strides: Sequence[int]) -> int:
@@ -81,7 +80,7 @@ def _as_rows(library: NumPy, x: Array, axis: int, may_skip: bool) -> tuple[Array
     return rows, pitch or rows.shape[-1], [axes.index(a) for a in range(x.ndim)]
 
 
-@functools.lru_cache(maxsize=256, typed=True)
+@functools.lru_cache(maxsize=256)
 def _plan(
     dtype: Any, shape: tuple[int, ...], op: int, k: int, axis: int, float_order: str
 ) -> tuple[int, int, int, int, tuple[int, ...] | None]:
@@ -91,7 +90,7 @@ def _plan(
     if float_order not in _native.FLOAT_ORDERS:
         known = ", ".join(_native.FLOAT_ORDERS)
         raise ValueError(f"float_order is {float_order!r}, not one of {known}")
-    if not -len(shape) <= operator.index(axis) < len(shape):
+    if not -len(shape) <= axis < len(shape):
         raise AxisError(axis, len(shape))
     others = list(shape)
     length = others.pop(axis)
@@ -109,7 +108,7 @@ def arrange(
     axis: int,
     descending: bool,
     float_order: str,
-    wants_keys: bool = True,
+    wants_keys: bool,
 ) -> tuple[Array, Array]:
     """The keys and the indices of any operation. Either is None if it is not asked for."""
     library = library_of(x.__class__)
@@ -124,7 +123,7 @@ def arrange(
             with library.using_gpu(gpu):
                 return arrange(x, op, k, axis, descending, float_order, wants_keys)
 
-    dtype, shape = x.dtype, x.shape
+    dtype, shape, k, axis = x.dtype, x.shape, operator.index(k), operator.index(axis)
     key, order, rows, length, kept = _plan(dtype, shape, op, k, axis, float_order)
     pitch, restore = length, None
     if (axis != -1 and axis != len(shape) - 1) or not library.is_dense(x):

@@ -5,12 +5,12 @@ goes round the dispatcher, which would take longer than sorting a short tensor.
 """
 
 import functools
-import operator
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_dispatch_stack
+from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
 from ._references import torch_merges_up_to
@@ -19,56 +19,62 @@ from ._sorting import ARGSORT, TOPK, TOPK_UNORDERED, arrange
 __all__ = ["argsort", "sort", "topk"]
 
 _LONGEST_MERGED = torch_merges_up_to(torch.__version__)
+_AS_PYTORCH = ""  # in place of a float order
 
 
-def _arrange(
-    x: Tensor, op: int, k: int, dim: int, descending: bool, wants_keys: bool = True
+def _run(
+    x: Tensor, op: int, k: int, dim: int, descending: bool, float_order: str, wants_keys: bool
 ) -> tuple[Any, Tensor]:
     last = x.ndim - 1
     if last < 0:
-        keys, indices = _arrange(x[None], op, k, dim, descending)
+        keys, indices = _run(x[None], op, k, dim, descending, float_order, True)
         return keys.reshape(()), indices.reshape(())
-    # PyTorch's radix sort, which only a GPU uses, puts a NaN whose sign is set first.
-    by_radix = (
-        op == ARGSORT and x.is_cuda and (not _LONGEST_MERGED or x.size(dim) > _LONGEST_MERGED)
-    )
-    float_order = "zeros-equal" if by_radix else "nan-largest"
+    if not float_order:
+        # PyTorch's radix sort, which only a GPU uses, puts a NaN whose sign is set first.
+        radix = op == ARGSORT and x.is_cuda
+        if radix and _LONGEST_MERGED:
+            radix = x.size(dim) > _LONGEST_MERGED
+        float_order = "zeros-equal" if radix else "nan-largest"
     keys, indices = arrange(x, op, k, dim, descending, float_order, wants_keys)
     if last == 0 or (last == 1 and dim in (1, -1)):  # contiguous already
         return keys, indices
     return keys.contiguous() if wants_keys else None, indices.contiguous()
 
 
-def _sort(x: Tensor, dim: int, descending: bool) -> tuple[Tensor, Tensor]:
-    return _arrange(x, ARGSORT, 0, dim, descending)
-
-
-def _argsort(x: Tensor, dim: int, descending: bool) -> Tensor:
-    return _arrange(x, ARGSORT, 0, dim, descending, wants_keys=False)[1]
-
-
-def _topk(x: Tensor, dim: int, k: int, largest: bool, sorted: bool) -> tuple[Tensor, Tensor]:
-    return _arrange(x, TOPK if sorted else TOPK_UNORDERED, operator.index(k), dim, largest)
-
+# ---- The operators ----
 
 _define = functools.partial(torch.library.custom_op, mutates_args=())
-_sort_op = _define("sortbench::sort", _sort)
-_argsort_op = _define("sortbench::argsort", _argsort)
-_topk_op = _define("sortbench::topk", _topk)
 
 
-@_sort_op.register_fake
-def _fake_sort(x: Tensor, dim: int, descending: bool) -> tuple[Tensor, Tensor]:
+@_define("sortbench::sort")
+def _sort(x: Tensor, dim: int, descending: bool, float_order: str) -> tuple[Tensor, Tensor]:
+    return _run(x, ARGSORT, 0, dim, descending, float_order, True)
+
+
+@_define("sortbench::argsort")
+def _argsort(x: Tensor, dim: int, descending: bool, float_order: str) -> Tensor:
+    return _run(x, ARGSORT, 0, dim, descending, float_order, False)[1]
+
+
+@_define("sortbench::topk")
+def _topk(
+    x: Tensor, dim: int, k: int, largest: bool, sorted: bool, float_order: str
+) -> tuple[Tensor, Tensor]:
+    return _run(x, TOPK if sorted else TOPK_UNORDERED, k, dim, largest, float_order, True)
+
+
+@_sort.register_fake
+def _fake_sort(x: Tensor, *options: object) -> tuple[Tensor, Tensor]:
     return x.new_empty(x.shape), x.new_empty(x.shape, dtype=torch.int64)
 
 
-@_argsort_op.register_fake
-def _fake_argsort(x: Tensor, dim: int, descending: bool) -> Tensor:
+@_argsort.register_fake
+def _fake_argsort(x: Tensor, *options: object) -> Tensor:
     return x.new_empty(x.shape, dtype=torch.int64)
 
 
-@_topk_op.register_fake
-def _fake_topk(x: Tensor, dim: int, k: int, largest: bool, sorted: bool) -> tuple[Tensor, Tensor]:
+@_topk.register_fake
+def _fake_topk(x: Tensor, dim: int, k: int, *options: object) -> tuple[Tensor, Tensor]:
     shape = list(x.shape)
     if shape:
         shape[dim] = k
@@ -85,8 +91,11 @@ def _backward(ctx: Any, of_keys: Tensor, of_indices: Tensor) -> tuple[Tensor | N
     return of_keys.new_zeros(ctx.shape).scatter(ctx.dim, indices, of_keys), *[None] * ctx.options
 
 
-_sort_op.register_autograd(_backward, setup_context=_remember)
-_topk_op.register_autograd(_backward, setup_context=_remember)
+_sort.register_autograd(_backward, setup_context=_remember)
+_topk.register_autograd(_backward, setup_context=_remember)
+
+
+# ---- Through the dispatcher, or round it ----
 
 
 def _is_plain(x: Tensor) -> bool:
@@ -95,10 +104,29 @@ def _is_plain(x: Tensor) -> bool:
         not is_dynamo_compiling()
         and type(x) is Tensor
         and not (x.requires_grad or x.is_meta)
+        and forward_ad._current_level < 0
         and not _len_torch_dispatch_stack()
         and not _are_functorch_transforms_active()
         and not _is_tracing()
     )
+
+
+def _dispatch(
+    x: Tensor, op: int, k: int, dim: int, descending: bool, float_order: str, wants_keys: bool
+) -> tuple[Any, Tensor]:
+    # A custom operator has no tangents, and torch.func cannot use its backward. A gather has both.
+    gathers = forward_ad._current_level >= 0 or _are_functorch_transforms_active()
+    source = x.detach() if gathers or not wants_keys else x
+    if op >= TOPK:
+        keys, indices = _topk(source, dim, k, descending, op == TOPK, float_order)
+    elif gathers or not wants_keys:
+        keys, indices = None, _argsort(source, dim, descending, float_order)
+    else:
+        keys, indices = _sort(source, dim, descending, float_order)
+    return x.gather(dim, indices) if gathers and wants_keys else keys, indices
+
+
+# ---- PyTorch's signatures ----
 
 
 def _into(out: tuple[Tensor, Tensor], results: tuple[Tensor, Tensor]) -> tuple[Tensor, ...]:
@@ -120,15 +148,15 @@ def sort(
     out: tuple[Tensor, Tensor] | None = None,
 ) -> torch.return_types.sort:
     """As torch.sort. It is stable whatever `stable` says."""
-    results = (_sort if _is_plain(input) else _sort_op)(input, dim, descending)
+    run = _run if _is_plain(input) else _dispatch
+    results = run(input, ARGSORT, 0, dim, descending, _AS_PYTORCH, True)
     return torch.return_types.sort(results if out is None else _into(out, results))
 
 
 def argsort(input: Tensor, dim: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
     """As torch.argsort. It is stable whatever `stable` says."""
-    if _is_plain(input):
-        return _argsort(input, dim, descending)
-    return _argsort_op(input.detach(), dim, descending)
+    run = _run if _is_plain(input) else _dispatch
+    return run(input, ARGSORT, 0, dim, descending, _AS_PYTORCH, False)[1]
 
 
 def topk(
@@ -141,6 +169,7 @@ def topk(
     out: tuple[Tensor, Tensor] | None = None,
 ) -> torch.return_types.topk:
     """As torch.topk. Of the keys that tie at the k-th place, it takes the first."""
-    select = _topk if _is_plain(input) else _topk_op
-    results = select(input, -1 if dim is None else dim, k, largest, sorted)
+    run = _run if _is_plain(input) else _dispatch
+    op = TOPK if sorted else TOPK_UNORDERED
+    results = run(input, op, k, -1 if dim is None else dim, largest, _AS_PYTORCH, True)
     return torch.return_types.topk(results if out is None else _into(out, results))

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from layouts import FLOATS, INTEGERS, Layout, layouts
 
 torch = pytest.importorskip("torch")
+from torch.fx.experimental.proxy_tensor import make_fx  # noqa: E402
+
 import sortbench.torch as ours  # noqa: E402
 from sortbench import _native, sort, topk  # noqa: E402
 
@@ -74,16 +76,40 @@ def test_gradients(device: str) -> None:
         lambda x: topk(x, 2)[0],
     ]
     for call in calls:
-        assert torch.autograd.gradcheck(call, x)
+        assert torch.autograd.gradcheck(call, x, check_forward_ad=True)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+@pytest.mark.parametrize(
+    "ascending",
+    [
+        lambda x: ours.sort(x).values,
+        lambda x: ours.topk(x, 5, largest=False).values,
+        lambda x: sort(x),
+        lambda x: topk(x, 5, largest=False)[0],
+    ],
+)
+def test_whatever_follows_a_call_sees_the_sort(ascending: Callable[[Any], Any]) -> None:
+    x, other = torch.randn(2, 3, 5)
+    followers: list[Callable[[Any], Any]] = [
+        lambda f: torch.func.grad(lambda x: (f(x) * other).sum())(x),
+        lambda f: torch.func.jvp(f, (x,), (other,))[1],
+        lambda f: torch.vmap(f)(x),
+        lambda f: torch.jit.trace(f, other)(x),
+        lambda f: make_fx(f)(other)(x),
+        lambda f: torch.compile(f, backend="aot_eager", fullgraph=True)(x),
+    ]
+    for follow in followers:
+        assert torch.equal(follow(ascending), follow(lambda x: x.sort().values))
 
 
 @on_each_device
 def test_operators_keep_the_dispatcher_s_rules(device: str) -> None:
     x = torch.randn(5, 4, device=device).T.requires_grad_()
     operators = torch.ops.sortbench
-    torch.library.opcheck(operators.sort, (x, 0, True))
-    torch.library.opcheck(operators.argsort, (x.detach(), -1, False))
-    torch.library.opcheck(operators.topk, (x, 1, 2, True, True))
+    torch.library.opcheck(operators.sort, (x, 0, True, ""))
+    torch.library.opcheck(operators.argsort, (x.detach(), -1, False, "total"))
+    torch.library.opcheck(operators.topk, (x, 1, 2, True, True, ""))
 
 
 @on_each_device
@@ -114,6 +140,8 @@ def test_odd_calls() -> None:
     assert ours.topk(x, 1, out=out).values is out[0]
     assert [each.tolist() for each in out] == [[[2], [3]], [[0], [1]]]
     assert ours.sort(x.T, 0).values.is_contiguous() and ours.sort(x.T).indices.is_contiguous()
+    k = torch.tensor(1)
+    assert [ours.topk(x, k).values.shape, ours.topk(x, k.add_(1)).values.shape] == [(2, 1), (2, 2)]
     with pytest.raises(TypeError, match="meta"):
         sort(x.to("meta"))
     with pytest.raises(TypeError, match="sparse"):
