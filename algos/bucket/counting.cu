@@ -24,13 +24,12 @@ struct Tally {
     static constexpr int copies_log2 = groups == 1 ? 5 : 0;
 
     Rows rows;
+    uint32_t *counts; /* of each encoded key; later, of it and those before it in its group */
     uint32_t *group_totals;
-    uint32_t *counts; /* of each encoded key, and later where its copies end */
-    uint32_t *after_counts;
 
     Tally(const sb_problem &problem, Scratch &scratch)
-        : rows(problem), group_totals(scratch.take<uint32_t>(groups)),
-          counts(scratch.take<uint32_t>(values)), after_counts(scratch.take<uint32_t>(0)) {}
+        : rows(problem), counts(scratch.take<uint32_t>(values)),
+          group_totals(scratch.take<uint32_t>(groups)) {}
 };
 
 /* A buffer's keys as a head, whole vectors and a tail. */
@@ -94,28 +93,38 @@ void count_keys(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t span) {
             narrow<Stored>(args.codec.encode(widen<uint32_t>(Stored(first + i))));
         if (total)
             atomic_add(&tally.counts[value], total);
-        /* Encoding keeps a warp's values in one group. */
-        total = warp_sum(total);
-        if (tally.groups > 1 && total && lane_index() == 0)
-            atomic_add(&tally.group_totals[value / group], total);
     }
 }
 
 /* A block for each group. */
 template <class Stored>
 SB_KERNEL(group, 1)
-void find_ends(Tally<Stored> tally) {
+void scan_groups(Tally<Stored> tally) {
     BlockReducer reducer(*shared_memory<BlockReducer::Shared>());
-    const auto thread = uint32_t(thread_index());
     follow_previous_launch();
-    uint32_t &own = tally.counts[block_index() * group + thread];
-    const uint32_t count = own, earlier = thread < block_index() ? tally.group_totals[thread] : 0;
-    const uint32_t first = reducer.sums(earlier).total;
-    own = first + reducer.sums(count).before + count;
+    uint32_t &own = tally.counts[block_index() * group + unsigned(thread_index())];
+    const Sums sums = reducer.sums(own);
+    own += sums.before;
+    if (thread_index() == 0)
+        tally.group_totals[block_index()] = sums.total;
 }
 
+struct FillShared {
+    BlockReducer::Shared reducer;
+    uint32_t group_begins[fill_threads];
+};
+
+/* Where the copies of each value end. */
+struct Ends {
+    const uint32_t *group_begins, *within_groups;
+
+    SB_DEVICE uint32_t operator[](uint32_t value) const {
+        return group_begins[value / group] + within_groups[value];
+    }
+};
+
 /* The value that belongs at a position, which is known to lie from `low` to `high`. */
-SB_DEVICE uint32_t value_at(const uint32_t *ends, uint32_t position, uint32_t low, uint32_t high) {
+SB_DEVICE uint32_t value_at(const Ends &ends, uint32_t position, uint32_t low, uint32_t high) {
     while (low < high) {
         const uint32_t middle = (low + high) / 2;
         if (ends[middle] <= position)
@@ -132,13 +141,18 @@ SB_KERNEL(fill_threads, 4)
 void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block) {
     constexpr int bits = 8 * sizeof(Stored);
     constexpr uint32_t per_vector = Vectors<Stored>::keys;
-    BlockReducer reducer(*shared_memory<BlockReducer::Shared>());
+    FillShared &shared = *shared_memory<FillShared>();
+    BlockReducer reducer(shared.reducer);
     const auto thread = uint32_t(thread_index());
     const auto key_of = [&](uint32_t value) {
         return narrow<Stored>(args.codec.decode(widen<uint32_t>(Stored(value))));
     };
     follow_previous_launch();
-    const uint32_t *ends = in_global_memory(tally.counts);
+    const uint32_t group_total = thread < tally.groups ? tally.group_totals[thread] : 0;
+    const uint32_t group_begin = reducer.sums(group_total).before;
+    shared.group_begins[thread] = group_begin;
+    sync_block();
+    const Ends ends = {shared.group_begins, in_global_memory(tally.counts)};
     auto *keys = in_global_memory(static_cast<Stored *>(args.out.keys));
     const Vectors<Stored> vectors(keys, tally.rows.end());
     if (block_index() == 0 && vectors.loose(thread) < vectors.length)
@@ -153,14 +167,14 @@ void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block
     const uint32_t begin = vectors.head + first * per_vector,
                    end = vectors.head + last * per_vector;
     uint32_t low = 0, high = 0;
-    for (uint32_t step = tally.groups; step > 0; step /= group) {
-        const uint32_t offset = (thread + 1) * step - 1;
+    const auto advance = [&](uint32_t step, uint32_t end_from_low, uint32_t end_from_high) {
         const uint32_t passed =
-            reducer.sums(uint32_t{ends[high + offset] < end} << 16 | (ends[low + offset] <= begin))
-                .total;
+            reducer.sums(uint32_t{end_from_high < end} << 16 | (end_from_low <= begin)).total;
         low += (passed & UINT16_MAX) * step;
         high += (passed >> 16) * step;
-    }
+    };
+    advance(group, group_begin + group_total, group_begin + group_total);
+    advance(1, ends[low + thread], ends[high + thread]);
     SB_NO_UNROLL
     for (uint32_t i = first + thread; i < last; i += fill_threads) {
         const uint32_t position = vectors.head + i * per_vector;
@@ -196,17 +210,16 @@ sb_status sort(const sb_problem &problem) {
     const uint64_t vectors = divide_up(problem.count, Vectors<Stored>::keys);
     const uint64_t readers = lesser(divide_up(vectors, count_threads), greater(sms / parts, 1));
     const uint64_t vectors_a_block = round_up(divide_up(vectors, 4 * sms), fill_threads);
-    constexpr size_t reducer_bytes = sizeof(BlockReducer::Shared);
 
-    SB_TRY(clear_words(tally.group_totals, tally.after_counts, problem.stream));
+    SB_TRY(clear_words(tally.counts, tally.group_totals, problem.stream));
     SB_TRY(launch<count_keys<Stored>>(
         {problem.stream, readers * parts, count_threads, counter_bytes(), chained}, args, tally,
         span));
-    SB_TRY(launch<find_ends<Stored>>({problem.stream, tally.groups, group, reducer_bytes, chained},
-                                     tally));
-    return launch<fill<Stored>>(
-        {problem.stream, divide_up(vectors, vectors_a_block), fill_threads, reducer_bytes, chained},
-        args, tally, uint32_t(vectors_a_block));
+    SB_TRY(launch<scan_groups<Stored>>(
+        {problem.stream, tally.groups, group, sizeof(BlockReducer::Shared), chained}, tally));
+    return launch<fill<Stored>>({problem.stream, divide_up(vectors, vectors_a_block), fill_threads,
+                                 sizeof(FillShared), chained},
+                                args, tally, uint32_t(vectors_a_block));
 }
 
 size_t scratch_bytes(const sb_problem *problem) {
