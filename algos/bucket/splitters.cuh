@@ -2,8 +2,8 @@
  *
  * A key's bucket is the number of splitters below it. A table over the splitters' range gives the
  * first splitter of each of its cells, which for most inputs leaves one comparison; the fullest
- * cell sets the number, so the worst input costs an ordinary binary search. A key that is common
- * enough to be two splitters gets a bucket of its own, which needs no sorting however long it is.
+ * cell sets the number, so the worst input costs an ordinary binary search. A key that is as
+ * common as a bucket is long gets a bucket of its own, which needs no sorting however long it is.
  */
 #ifndef SB_ALGOS_BUCKET_SPLITTERS_CUH
 #define SB_ALGOS_BUCKET_SPLITTERS_CUH
@@ -22,16 +22,17 @@ struct SortedSample {
     const Key *words;
     int buckets, per_bucket;
 
-    /* The last word of a bucket. A cut falls at the nearer end of a run of equal words. */
+    /* The last word of a bucket. A cut moves by up to half a bucket, to the end of a long run of
+     * equal words or to just before one. */
     SB_DEVICE Key splitter(int bucket) const {
         if (bucket >= buckets - 1)
             return ~Key{0};
         const Key *at = words + (bucket + 1) * per_bucket - 1;
-        const Key word = *at, next = at[bucket + 2 < buckets ? per_bucket : per_bucket / 2];
-        const Key ahead = at[per_bucket / 2], behind = at[-per_bucket / 2];
-        const bool cuts_before =
-            (bucket + 2 < buckets && next == word) || (ahead == word && behind != word);
-        return word - (cuts_before && word > 0);
+        const Key behind = at[-per_bucket / 2], word = *at, ahead = at[per_bucket / 2];
+        const bool run_reaches_next_cut = bucket + 2 < buckets && ahead == at[per_bucket];
+        const bool cuts_before = ahead == word ? run_reaches_next_cut || behind != word
+                                               : run_reaches_next_cut && behind != word;
+        return cuts_before && ahead > 0 ? ahead - 1 : word;
     }
 };
 
