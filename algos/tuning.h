@@ -19,14 +19,14 @@ enum {
     /* The mean bucket of `partition`, as a share of what a block holds. Sampling error makes the
      * longest about a third longer. */
     SB_MEAN_BUCKET_PERCENT = 70,
-    /* The most short rows that one block of a top-k takes in turn. */
-    SB_TOPK_ROWS_A_BLOCK = 4,
-    /* `filter-topk` aims to keep this share of K keys, and asks L2 for keys this far ahead. */
-    SB_FILTER_KEPT_PERCENT = 160,
-    SB_FILTER_PREFETCHED_KEYS = 32768,
-    /* It takes over from a tournament above this K, if there is a row for every few SMs. */
-    SB_FILTER_ABOVE_K = 256,
-    SB_FILTER_SMS_A_ROW = 3,
+    /* `fused-topk` takes over from `tournament-topk` above this K, if there is a row for every few
+     * SMs. While a block descends, it asks L2 for this much of its SM's next row. */
+    SB_FUSED_ABOVE_K = 1024,
+    SB_FUSED_SMS_A_ROW = 3,
+    SB_FUSED_PREFETCH_KIB = 128,
+    /* Sorting wins an ordered top-k once K is above both this and this share of the row. */
+    SB_SORTING_ABOVE_K = 64,
+    SB_SORTING_ABOVE_PERCENT = 40,
 };
 
 #endif

@@ -7,6 +7,7 @@
 #include "algos/tuning.h"
 
 #include <iterator>
+#include <utility>
 
 namespace sb::SB_TARGET {
 
@@ -14,8 +15,9 @@ namespace sb::SB_TARGET {
 SB_DISPATCH_TABLE(DECLARE)
 SB_SORT_DECLARATION(radix);
 SB_SORT_DECLARATION(segmented);
+SB_SORT_DECLARATION(warp_topk);
 SB_SORT_DECLARATION(block_topk);
-SB_SORT_DECLARATION(filter_topk);
+SB_SORT_DECLARATION(fused_topk);
 SB_SORT_DECLARATION(tournament_topk);
 SB_SORT_DECLARATION(prune_topk);
 SB_SORT_DECLARATION(sort_topk);
@@ -28,9 +30,9 @@ const sb_algo *const sorts[] = {SB_DISPATCH_TABLE(ADDRESS)};
 #define LIMIT(key, value, layout, longest, identifier, name) longest,
 constexpr uint64_t row_limits[] = {SB_DISPATCH_TABLE(LIMIT)};
 
-bool takes(const sb_algo &sort, const sb_problem &problem) {
+bool takes(const sb_algo &sort, const sb_problem &problem, uint64_t longest_segment = 0) {
     sb_reason reason;
-    return sort.stable && !sb_refusal(&sort, &problem, 0, &reason);
+    return sort.stable && !sb_refusal(&sort, &problem, longest_segment, &reason);
 }
 
 /* Only a key's width matters, and indices and keys that can tie cost what pairs do. */
@@ -51,17 +53,21 @@ const sb_algo *full_sort(const sb_problem &problem) {
     return problem.layout == SB_ARRAY ? &SB_SORT_SYMBOL(radix) : &SB_SORT_SYMBOL(segmented);
 }
 
-/* The first that takes the problem. Where K is so large that sorting wins, `prune-topk` delegates.
- */
+/* The first that suits the problem and takes it. Only the device knows the lengths of segments. */
 const sb_algo *topk_sort(const sb_problem &problem) {
     const Segments rows(problem);
-    const bool filters = problem.k > SB_FILTER_ABOVE_K &&
-                         SB_FILTER_SMS_A_ROW * rows.count >= uint64_t(current_gpu().sms);
-    for (const sb_algo *sort :
-         {&SB_SORT_SYMBOL(block_topk), filters ? &SB_SORT_SYMBOL(filter_topk) : nullptr,
-          &SB_SORT_SYMBOL(tournament_topk), &SB_SORT_SYMBOL(prune_topk)}) {
-        if (sort && rows.longest <= sort->max_length && takes(*sort, problem))
-            return sort;
+    const bool sorting_wins = problem.op == SB_OP_TOPK && problem.k > SB_SORTING_ABOVE_K &&
+                              problem.k > rows.longest * SB_SORTING_ABOVE_PERCENT / 100;
+    const bool fusing_wins = !rows.begins && problem.k > SB_FUSED_ABOVE_K &&
+                             rows.count * SB_FUSED_SMS_A_ROW >= uint64_t(current_gpu().sms);
+    const std::pair<const sb_algo &, bool> choices[] = {
+        {SB_SORT_SYMBOL(sort_topk), sorting_wins}, {SB_SORT_SYMBOL(warp_topk), true},
+        {SB_SORT_SYMBOL(block_topk), true},        {SB_SORT_SYMBOL(fused_topk), fusing_wins},
+        {SB_SORT_SYMBOL(tournament_topk), true},   {SB_SORT_SYMBOL(prune_topk), true},
+    };
+    for (const auto &[sort, suits] : choices) {
+        if (suits && takes(sort, problem, rows.longest))
+            return &sort;
     }
     return &SB_SORT_SYMBOL(sort_topk);
 }

@@ -191,13 +191,9 @@ private:
     template <class Own>
     SB_DEVICE uint32_t with_first_ties(const Own &own, Key word, uint32_t wanted) const {
         const uint32_t below = word ? own.at_most(word - 1) : 0;
-        uint32_t ties = own.at_most(word) ^ below;
-        const int quota = int(wanted - memory.reducer.sums(uint32_t(count_ones(ties))).before);
-        if (quota <= 0)
-            return below;
-        while (count_ones(ties) > quota)
-            ties ^= 1U << highest_member(ties);
-        return below | ties;
+        const uint32_t ties = own.at_most(word) ^ below;
+        const uint32_t earlier = memory.reducer.sums(uint32_t(count_ones(ties))).before;
+        return below | first_members(ties, int(wanted - earlier));
     }
 };
 

@@ -1,47 +1,34 @@
 /* A top-k of rows that fit in one block's registers. It reads each key once, in one launch. */
 #include "algos/select/finalists.cuh"
-#include "algos/tuning.h"
 
 namespace sb::SB_TARGET {
 namespace {
 
 constexpr uint64_t max_length = uint64_t{2} * unit * max_block_threads;
 
-/* A GPU starts only about a block a cycle, so a block that has one unit a thread takes `each` rows.
- * It asks L2 for the row `ahead` rows on, which will soon be wanted. */
+/* A block asks L2 for the row `ahead` rows on, which its SM will soon want. */
 template <int Units, class Key>
 SB_KERNEL(max_block_threads, 1)
-void select_rows(SortArgs<Key> args, RowFinder rows, SelectShape shape, uint32_t each,
-                 uint32_t ahead) {
+void select_rows(SortArgs<Key> args, RowFinder rows, SelectShape shape, uint32_t ahead) {
     SelectMemory<Key> memory(shape);
     const BlockSelect<Key> select = {memory, args.codec, shape.k};
-    SB_NO_UNROLL
-    for (uint32_t number = block_index() * each, left = each;; sync_block()) {
-        const Row row = rows.find(number);
-        const Candidates<Key, Units> own(row.keys(args), args.codec,
-                                         consecutive_units<Units>(thread_index()));
-        if (ahead && warp_index() == 0 && number + ahead < rows.whole_rows)
-            prefetch_range(args.in.keys, args.codec.bytes,
-                           {row.begin + ahead * rows.rows.pitch, int(row.length)});
-        Key bound = select.cheap_bound(own, row.length);
-        const uint32_t listed = select.list_first(own, shape.finalists, bound);
-        Finalists(args, memory, RowEntries<Key>{args, row.begin}, listed)
-            .write_first(shape, number);
-        if (Units > 1 || --left == 0 || ++number == rows.count)
-            return;
-    }
+    const Row row = rows.find(block_index());
+    const Candidates<Key, Units> own(row.keys(args), args.codec,
+                                     consecutive_units<Units>(thread_index()));
+    if (Units > 1 && warp_index() == 0 && block_index() + ahead < rows.whole_rows)
+        prefetch_range(args.in.keys, args.codec.bytes,
+                       {row.begin + ahead * rows.rows.pitch, int(row.length)});
+    Key bound = select.cheap_bound(own, row.length);
+    const uint32_t listed = select.list_first(own, shape.finalists, bound);
+    Finalists(args, memory, row.begin, listed).write_first(shape, block_index());
 }
 
 template <int Units, class Key>
 sb_status launch_rows(const sb_problem &problem, const RowFinder &rows, int sms) {
     const SelectShape shape(problem, int(divide_up(rows.longest, uint64_t{Units} * unit)));
-    const auto resident = uint32_t(sms * (max_block_threads / shape.threads));
-    const auto each =
-        uint32_t(Units > 1 ? 1 : lesser(divide_up(rows.count, 4 * resident), SB_TOPK_ROWS_A_BLOCK));
-    return launch<select_rows<Units, Key>>({problem.stream, divide_up(rows.count, each),
-                                            shape.threads, SelectMemory<Key>::bytes(shape)},
-                                           SortArgs<Key>(problem), rows, shape, each,
-                                           Units > 1 ? resident : 0);
+    return launch<select_rows<Units, Key>>(
+        {problem.stream, rows.count, shape.threads, SelectMemory<Key>::bytes(shape)},
+        SortArgs<Key>(problem), rows, shape, uint32_t(sms * (max_block_threads / shape.threads)));
 }
 
 sb_status run(const sb_problem *problem) {

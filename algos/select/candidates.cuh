@@ -55,6 +55,25 @@ struct RowFinder : Segments {
     }
 };
 
+/* Writes one result, from its word as it compared. */
+template <class Key>
+SB_DEVICE void store_winner(const SortArgs<Key> &args, uint64_t place, Key word, uint64_t row_begin,
+                            Position position) {
+    Key key = args.codec.decode(word);
+    if (args.codec.may_merge(word, word))
+        key = load_key(args, row_begin + position);
+    store_pair(args, place, key, position);
+}
+
+/* The `quota` lowest members of a set. */
+SB_DEVICE uint32_t first_members(uint32_t set, int quota) {
+    if (quota <= 0)
+        return 0;
+    while (count_ones(set) > quota)
+        set ^= 1U << highest_member(set);
+    return set;
+}
+
 /* A thread's units of an array that it shares with the threads before and after it. */
 template <int Units>
 SB_DEVICE Array<Position, Units> consecutive_units(int thread, Position first = 0) {
@@ -66,33 +85,26 @@ template <class Key, int Units, bool Once = false>
 struct Candidates {
     static constexpr int count = Units * unit;
 
-    Array<Key, count> words; /* as they compare */
+    Array<Key, count> words = {}; /* as they compare */
     Array<Position, Units> firsts;
-    int present;
+    int present = 0;
 
     /* `positions` are multiples of `unit`, and any that the array lacks come last. */
     SB_DEVICE Candidates(const WordArray &array, const KeyCodec<Key> &codec,
                          const Array<Position, Units> &positions)
-        : Candidates(array.count, positions, [&](Array<Key, count> &loaded, int there) {
-              with_stored_type<Key>(codec.bytes, [&](auto stored) {
-                  loaded =
-                      load(static_cast<const decltype(stored) *>(array.start), positions, there);
-              });
-              if (array.encoded)
-                  return;
-              loaded = codec.encode(loaded);
-              if (codec.lossy)
-                  repeat<count>([&](int i) { loaded[i] = codec.compared(loaded[i]); });
-          }) {}
-
-    /* For words from elsewhere: fill(words, how many are present). */
-    template <class Fill>
-    SB_DEVICE Candidates(Position length, const Array<Position, Units> &positions, Fill fill)
-        : words{}, firsts(positions), present(0) {
-        repeat<Units>(
-            [&](int u) { present += int(lesser(length - lesser(firsts[u], length), unit)); });
-        if (present > 0)
-            fill(words, present);
+        : firsts(positions) {
+        repeat<Units>([&](int u) {
+            present += int(lesser(array.count - lesser(firsts[u], array.count), unit));
+        });
+        if (present > 0) {
+            with_stored_type<Key>(codec.bytes, [&](auto stored) {
+                words = load(static_cast<const decltype(stored) *>(array.start), firsts, present);
+            });
+            if (!array.encoded)
+                words = codec.encode(words);
+            if (!array.encoded && codec.lossy)
+                repeat<count>([&](int i) { words[i] = codec.compared(words[i]); });
+        }
         if (present < count)
             repeat<count>([&](int i) { words[i] = i < present ? words[i] : ~Key{0}; });
     }

@@ -8,28 +8,14 @@
 
 namespace sb::SB_TARGET {
 
-/* What the entries of a list stand for, where they are positions in the row. */
 template <class Key>
-struct RowEntries {
-    const SortArgs<Key> &args;
-    uint64_t row_begin;
-
-    SB_DEVICE Position position(Position entry) const { return entry; }
-
-    SB_DEVICE Key word(Position entry) const {
-        const Key encoded = args.codec.encode(load_key(args, row_begin + entry));
-        return args.codec.lossy ? args.codec.compared(encoded) : encoded;
-    }
-};
-
-template <class Key, class Entries>
 class Finalists {
 public:
-    SB_DEVICE Finalists(const SortArgs<Key> &sort_args, SelectMemory<Key> &shared, Entries listed,
+    SB_DEVICE Finalists(const SortArgs<Key> &sort_args, SelectMemory<Key> &shared, uint64_t begin,
                         uint32_t length)
-        : args(sort_args), memory(shared), entries(listed), count(length) {}
+        : args(sort_args), memory(shared), row_begin(begin), count(length) {}
 
-    /* The whole block calls this, and a barrier must pass before it uses the memory again. */
+    /* The whole block calls this. */
     SB_DEVICE void write_first(const SelectShape &shape, uint32_t row) {
         k = shape.k;
         first_output = uint64_t{row} * k;
@@ -49,23 +35,23 @@ private:
 
     const SortArgs<Key> &args;
     SelectMemory<Key> &memory;
-    Entries entries;
+    uint64_t row_begin;
     uint32_t count, k = 0;
     uint64_t first_output = 0;
 
     SB_DEVICE static uint32_t own_slot(int i) {
         return uint32_t(i * block_size() + thread_index());
     }
-    SB_DEVICE Key word_in(uint32_t slot) const { return entries.word(memory.list[slot]); }
+
+    SB_DEVICE Key word_in(uint32_t slot) const {
+        const Key encoded = args.codec.encode(load_key(args, row_begin + memory.list[slot]));
+        return args.codec.lossy ? args.codec.compared(encoded) : encoded;
+    }
 
     SB_DEVICE void write(uint32_t rank, Finalist finalist) const {
-        if (rank >= k)
-            return;
-        const Position position = entries.position(memory.list[finalist.tag]);
-        Key key = args.codec.decode(finalist.key);
-        if (args.codec.may_merge(finalist.key, finalist.key))
-            key = load_key(args, entries.row_begin + position);
-        store_pair(args, first_output + rank, key, position);
+        if (rank < k)
+            store_winner(args, first_output + rank, finalist.key, row_begin,
+                         memory.list[finalist.tag]);
     }
 
     SB_DEVICE void write_as_listed() const {

@@ -17,6 +17,9 @@ constexpr uint64_t longest_tournament_row = 4'000'000'000;
 constexpr int select_units = 2;
 constexpr int tile_log2 = 10; /* what a warp plays at a time */
 
+/* The lengths at which a row gains a level, for some k. */
+constexpr uint64_t tournament_limits[] = {1 << 14, 1 << 17, 1 << 19, 0};
+
 /* Level s has the least word of every 2^s keys of a row, as wide as a key. Level 0 is the keys. */
 struct Tournament {
     uint32_t levels;  /* a set, without 0 */

@@ -53,8 +53,7 @@ void descend_rows(SortArgs<Key> args, RowFinder rows, Tournament tournament, Sel
     const Row row = rows.find(block_index());
     follow_previous_launch();
     const uint32_t listed = descend(args, memory, shape, tournament, row);
-    Finalists(args, memory, RowEntries<Key>{args, row.begin}, listed)
-        .write_first(shape, block_index());
+    Finalists(args, memory, row.begin, listed).write_first(shape, block_index());
 }
 
 template <class Key>
@@ -84,7 +83,7 @@ size_t scratch_bytes(const sb_problem *problem) {
 }
 
 sb_status run(const sb_problem *problem) {
-    if (problem->k > largest_block_k)
+    if (problem->k > largest_block_k || sb_row_count(problem) > max_blocks)
         return SB_UNSUPPORTED;
     Scratch scratch(*problem);
     const TournamentPlan plan(*problem, scratch);
@@ -93,8 +92,6 @@ sb_status run(const sb_problem *problem) {
         return SB_OK;
     return with_key_word(*problem, [&](auto key) { return select<decltype(key)>(*problem, plan); });
 }
-
-constexpr uint64_t path_limits[] = {1 << 14, 1 << 17, 1 << 19, 0};
 
 } // namespace
 
@@ -109,7 +106,7 @@ SB_SORT(tournament_topk) = {
     .max_length = longest_tournament_row,
     .stable = true,
     .bit_ranges = true,
-    .path_limits = path_limits,
+    .path_limits = tournament_limits,
     .scratch_bytes = scratch_bytes,
     .run = run,
     SB_TAKES_TOPK_UP_TO(largest_block_k),

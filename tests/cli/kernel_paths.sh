@@ -104,13 +104,18 @@ expect_equal "$(field_by buffers calls)" "null=null double=segmented null=null d
 all_right 6 --algo segmented --n 60000 --key i32 --value u32 --dist uniform --shared-kib 227 \
     --segments fixed:4097,fixed:24576,fixed:24577 --buffers keep,double
 
-# Tournaments of one level and of two, a filter whose sample is right and one that is fooled.
+# Tournaments of one level and of two, in two launches and in one.
 hard=uniform,all-equal,crowded,masked,strided,sorted
 all_right 12 --algo tournament-topk --n 150001 --key f32 --op topk:7,topk-unordered:600 --dist $hard
-all_right 6 --algo filter-topk --n 80002 --segments rows:40001 --key bf16 --op topk:700 --dist $hard
-expect_equal "$(jq -s 'map(.calls // empty) | length' run.jsonl)" 0
+all_right 6 --algo fused-topk --n 80002 --segments rows:40001 --key bf16 --op topk:700 --dist $hard
 all_right 2 --algo prune-topk --n 100003 --key u16 --op topk:2100 --dist uniform,all-equal
 expect_equal "$(jq -s 'map(.calls // empty) | length' run.jsonl)" 0
+
+# `auto` chooses a top-k by K, and by the length and number of the rows.
+all_right 8 --algo auto --key f32 --dist normal --op topk:8,topk:50,topk:1100,topk:2100 --sms 4 \
+    --segments rows:300,rows:120000 --rows 2
+expect_equal "$(jq -rs 'map(select(.calls)) | sort_by(.n, (.op[5:] | tonumber))[].calls[:-5]' run.jsonl | xargs)" \
+    "warp block sort sort tournament tournament fused prune"
 
 # sb_load_kernels() knows only the kernels that are launched as launch<kernel>().
 expect_exit 1 grep -rnE '\blaunch\(' "$root/algos" --include='*.cu*' --exclude=launch.cuh \

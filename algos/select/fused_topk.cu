@@ -1,0 +1,78 @@
+/* A top-k of many long rows in one launch: each block plays its own row's tournament, and then
+ * descends it. See tournament.cuh. A large k makes the descent long. Here one SM's descent overlaps
+ * another's reading, and finds its row still in L2. */
+#include "algos/select/tournament.cuh"
+#include "algos/tuning.h"
+
+namespace sb::SB_TARGET {
+namespace {
+
+constexpr int threads = max_block_threads;
+
+/* While it descends, a block asks L2 for the start of the row `ahead` rows on. */
+template <class Key>
+SB_KERNEL(threads, 1)
+void play_and_descend(SortArgs<Key> args, RowFinder rows, Tournament tournament, SelectShape shape,
+                      uint32_t ahead, Position prefetched) {
+    SelectMemory<Key> memory(shape);
+    const Row row = rows.find(block_index());
+    if (row.length > tournament.fitting) {
+        const Position tiles = Tournament::count_at(tile_log2, row.length);
+        SB_NO_UNROLL
+        for (auto tile = Position(warp_index()); tile < tiles; tile += threads / warp_size)
+            play_tile(args, tournament, row, tile);
+        sync_block();
+    }
+    if (warp_index() == 0 && prefetched && block_index() + ahead < rows.whole_rows)
+        prefetch_range(args.in.keys, args.codec.bytes,
+                       {row.begin + ahead * rows.rows.pitch, int(lesser(row.length, prefetched))});
+    const uint32_t listed = descend(args, memory, shape, tournament, row);
+    Finalists(args, memory, row.begin, listed).write_first(shape, block_index());
+}
+
+struct Plan : TournamentPlan {
+    Plan(const sb_problem &problem, Scratch &scratch) : TournamentPlan(problem, scratch, threads) {}
+};
+
+size_t scratch_bytes(const sb_problem *problem) {
+    return problem->k <= largest_block_k ? Scratch::bytes_for<Plan>(*problem) : 0;
+}
+
+sb_status run(const sb_problem *problem) {
+    if (problem->k > largest_block_k || sb_row_count(problem) > max_blocks)
+        return SB_UNSUPPORTED;
+    Scratch scratch(*problem);
+    const Plan plan(*problem, scratch);
+    SB_TRY(scratch.check());
+    if (plan.rows.count == 0)
+        return SB_OK;
+    return with_key_word(*problem, [&](auto key) {
+        using Key = decltype(key);
+        return launch<play_and_descend<Key>>(
+            {problem->stream, plan.rows.count, threads, SelectMemory<Key>::bytes(plan.shape)},
+            SortArgs<Key>(*problem), plan.rows, plan.tournament, plan.shape,
+            uint32_t(current_gpu().sms),
+            Position(SB_FUSED_PREFETCH_KIB * 1024 / sb_key_bytes(problem->key)));
+    });
+}
+
+} // namespace
+
+SB_SORT(fused_topk) = {
+    SB_SORT_HEADER,
+    .name = "fused-topk",
+    .summary = "A top-k of many long rows: one block plays and descends each row's tournament",
+    .keys = SB_ALL_KEYS,
+    .values = SB_BIT(SB_VALUE_U32) | SB_BIT(SB_VALUE_U64),
+    .float_orders = SB_ALL_FLOAT_ORDERS,
+    .layouts = SB_ALL_LAYOUTS,
+    .max_length = longest_tournament_row,
+    .stable = true,
+    .bit_ranges = true,
+    .path_limits = tournament_limits,
+    .scratch_bytes = scratch_bytes,
+    .run = run,
+    SB_TAKES_TOPK_UP_TO(largest_block_k),
+};
+
+} // namespace sb::SB_TARGET
