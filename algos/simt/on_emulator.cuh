@@ -4,8 +4,13 @@
 
 #include "algos/simt/scheduler.h"
 
-/* As on a GPU, a kernel is one function: a return that follows a switch is mispredicted. */
+/* As on a GPU, a kernel is one function: a return that follows a switch is mispredicted. With the
+ * sanitizers' checks in it, such a function would take most of a minute to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define SB_KERNEL(threads, blocks) static
+#else
 #define SB_KERNEL(threads, blocks) static __attribute__((flatten))
+#endif
 #define SB_DEVICE inline
 #define SB_HOST_DEVICE inline
 #define SB_UNROLL
