@@ -137,12 +137,18 @@ const sb_algo *const *load_plugin(const char *path, uint64_t *hash, sb_error *er
     return sorts;
 }
 
+/* A worker is forked to find the target, and it knows no object that is made after that. So the
+ * first call, which comes before any fork, makes the lists for both kinds of target. */
 const sb_algo *const *references(sb_target target) {
     static const sb_algo *const none[] = {nullptr};
     static const sb_algo *const *lists[2];
     const bool on_gpu = target == SB_ON_CUDA || target == SB_ON_HIP;
-    if (!lists[on_gpu])
-        in_python([&] { lists[on_gpu] = make_descriptors(hooks.attr("references")(on_gpu)); });
+    if (!lists[0]) {
+        in_python([] {
+            for (const bool gpu : {false, true})
+                lists[gpu] = make_descriptors(hooks.attr("references")(gpu));
+        });
+    }
     return lists[on_gpu] ? lists[on_gpu] : none;
 }
 

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 import operator
 import sys
 from collections.abc import Callable, Sequence
@@ -87,9 +88,8 @@ class NumPy:
     def permute(self, x: Array, axes: Sequence[int]) -> Array:
         return x.transpose(axes)
 
-    def empty(self, like: Array, shape: Sequence[int] | None, dtype: Any) -> Array:
-        """A dense array. With no shape it has that of `like`, which is dense too."""
-        return self.module.empty(shape or like.shape, dtype)
+    def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
+        return self.module.empty(shape, dtype)
 
     def scratch(self, like: Array, size: int) -> tuple[Array, int]:
         scratch = self.empty(like, (size,), self.module.uint8)
@@ -145,6 +145,11 @@ class CuPy(NumPy):
         return x.view(f"int{8 * x.itemsize}").copy(order="C").view(x.dtype)
 
 
+@functools.lru_cache(maxsize=256)
+def _dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(size or 1 for size in shape[axis + 1 :]) for axis in range(len(shape)))
+
+
 class Torch(NumPy):
     name = "torch"
 
@@ -152,8 +157,10 @@ class Torch(NumPy):
         super().__init__()
         self.backend = "hip" if self.module.version.hip else "cuda"
         self.address = self.module.Tensor.data_ptr
+        # The calls that Inductor's code makes. The public ones each take microseconds longer.
+        self.allocate_on_host = self.module._C._dynamo.guards._empty_strided_cpu
+        self.allocate_on_gpu = self.module._C._dynamo.guards._empty_strided_cuda
         if self.module.backends.cuda.is_built():
-            # As Triton and Inductor ask for them: a Stream object takes microseconds to make.
             self.current_gpu = self.module._C._cuda_getDevice
             self.stream = self.module._C._cuda_getCurrentRawStream
 
@@ -192,11 +199,9 @@ class Torch(NumPy):
     def permute(self, x: Array, axes: Sequence[int]) -> Array:
         return x.permute(axes)
 
-    def empty(self, like: Array, shape: Sequence[int] | None, dtype: Any) -> Array:
-        # PyTorch takes twice as long over a shape that comes as one argument.
-        if shape:
-            return like.new_empty(*shape, dtype=dtype)
-        return self.module.empty_like(like, dtype=dtype)
+    def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
+        allocate = self.allocate_on_gpu if like.is_cuda else self.allocate_on_host
+        return allocate(shape, _dense_strides(shape), dtype)
 
     def gather(self, rows: Array, indices: Array) -> Array:
         return rows.gather(-1, indices)

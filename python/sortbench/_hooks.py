@@ -226,6 +226,8 @@ def _repeating_lines(sort: Sort, problem: Problem, input: str) -> list[str]:
     for first, count, length in calls:
         whole = LAYOUTS[problem.layout] == "array" or (count, length) == (rows, pitch)
         positional, keywords = arguments_of(contract, problem, length)
+        if positional == [0]:  # the function was not called
+            continue
         words = ["keys" if whole else f"keys[{first}:{first + count}, :{length}]"]
         words += [*map(str, positional), *(f"{name}={on}" for name, on in keywords.items())]
         lines.append(f"print(f({', '.join(words)}))")

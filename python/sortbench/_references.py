@@ -72,7 +72,7 @@ def _cupy_version() -> str | None:
 
 
 def installed(on_gpu: bool) -> Iterator[tuple[Algo, str]]:
-    """Each that can run here, with its library's name and version."""
+    """Those for a run on the GPU or off it, each with its library's name and version."""
     yield (
         make_algo(
             numpy_sort,
@@ -110,7 +110,7 @@ def installed(on_gpu: bool) -> Iterator[tuple[Algo, str]]:
                 slow_above=0 if cuda else _HOST_PATIENCE,
             )
             yield algo, f"PyTorch {version}"
-    if on_gpu and (version := _cupy_version()):
+    if _native.GPU and (version := _cupy_version()):
         # Not f16, nor rows: CuPy sorts those by comparison, which puts every NaN last.
         algo = make_algo(
             cupy_sort,

@@ -83,9 +83,9 @@ def _as_rows(library: NumPy, x: Array, axis: int, may_skip: bool) -> tuple[Array
 @functools.lru_cache(maxsize=256)
 def _plan(
     dtype: Any, shape: tuple[int, ...], op: int, k: int, axis: int, float_order: str
-) -> tuple[int, int, int, int, tuple[int, ...] | None]:
+) -> tuple[int, int, int, int, tuple[int, ...]]:
     """Vets a call. Returns the numbers of its key and its order, the count of rows that give any
-    output, their length, and for a top-k the shape of its results with `axis` last."""
+    output, their length, and the shape of the results with `axis` last."""
     key = key_of(dtype)
     if float_order not in _native.FLOAT_ORDERS:
         known = ", ".join(_native.FLOAT_ORDERS)
@@ -96,9 +96,9 @@ def _plan(
     length = others.pop(axis)
     if op >= TOPK and not 0 <= k <= length:
         raise ValueError(f"k is {k}, but axis {axis % len(shape)} has {length} keys")
-    rows = math.prod(others) if (k if op >= TOPK else length) else 0
-    kept = (*others, k) if op >= TOPK else None
-    return key, _native.FLOAT_ORDERS.index(float_order), rows, length, kept
+    width = k if op >= TOPK else length
+    rows = math.prod(others) if width else 0
+    return key, _native.FLOAT_ORDERS.index(float_order), rows, length, (*others, width)
 
 
 def arrange(
@@ -129,7 +129,7 @@ def arrange(
     if (axis != -1 and axis != len(shape) - 1) or not library.is_dense(x):
         # Only a top-k writes dense rows from ones that lie apart.
         x, pitch, restore = _as_rows(library, x, axis % len(shape), may_skip=op >= TOPK)
-        kept = kept and (*x.shape[:-1], k)
+        kept = (*x.shape[:-1], kept[-1])
     keys = library.empty(x, kept, dtype) if wants_keys else None
     indices = None if op == SORT else library.empty(x, kept, library.int64)
 

@@ -109,6 +109,7 @@ def test_work_on_other_streams() -> None:
     ]
     records = sortbench.bench(*sorts, key="i32", value="none", dist="uniform", n=2**20)
     by_name = {record["algo"]: record for record in records}
+    print(*records, sep="\n")
     assert {name: record["status"] for name, record in by_name.items()} == {
         "sound": "ok",
         "early": "wrong",
