@@ -318,28 +318,56 @@ static bool is_nearly_ordered(const sb_failure *failure) {
     return sb_most(rises, falls) > FEW / 2 && sb_least(rises, falls) <= failure->keys.count / FEW;
 }
 
+static bool has_few_values(const sb_failure *failure) {
+    enum { MOST = 3 };
+    uint64_t seen[MOST + 1], count = 0;
+    for (uint64_t i = 0; i < failure->keys.count && count <= MOST; i++) {
+        uint64_t known = 0;
+        for (seen[count] = own_key(failure, i); seen[known] != seen[count];)
+            known++;
+        count += known == count;
+    }
+    return count <= MOST;
+}
+
+/* The rows stay as many, since their number may choose the kernel. */
+static sb_test twice_as_long(sb_test test) {
+    sb_segment_spec *rows = &test.axes.segments;
+    if (!sb_has_equal_rows(&test.axes) || rows->length >= test.axes.n)
+        return sb_one_row(test, 2 * test.axes.n);
+    test.axes.n *= 2;
+    rows->length *= 2;
+    rows->pitch *= 2;
+    return test;
+}
+
 /* Faults that come from how the keys lie, whatever their values. A crowd is told from a tie by its
  * size: as many keys in small groups pass, and twice as many of these fail in any order. */
 static sb_diagnosis blame_spread(const sb_failure *failure) {
     const uint64_t n = failure->keys.count;
     if (!failure->test.keys || n <= FEW || refilled(failure, ORDINARY) != PASSES)
         return undecided;
-    if (is_nearly_ordered(failure) && refilled(failure, RELABELLED) == FAILS &&
-        refilled(failure, SHUFFLED) == PASSES)
-        return (sb_diagnosis){shortcut, "these keys are nearly in order, or in reverse order, and "
-                                        "it passes when they are shuffled"};
-    if (refilled(failure, MOVED) != FAILS)
-        return undecided;
+    const bool ordered = is_nearly_ordered(failure);
+    if ((ordered || has_few_values(failure)) && refilled(failure, RELABELLED) == FAILS &&
+        refilled(failure, SHUFFLED) == PASSES &&
+        (ordered || control_keys(failure, twice_as_long(failure->test), SHUFFLED) == PASSES))
+        return (sb_diagnosis){
+            shortcut, sb_intern_format("these keys %s, and it passes when they are shuffled",
+                                       ordered ? "are nearly in order, or in reverse order"
+                                               : "take three values at most")};
     const uint64_t crowd = largest_crowd(failure);
     /* One more key can move the K-th place out of a crowd, so in a top-k it proves nothing. */
-    if (crowd == n && !sb_op_is_topk(failure->test.axes.op) &&
+    if ((crowd == n || has_few_values(failure)) && !sb_op_is_topk(failure->test.axes.op) &&
         at_length(failure, n + 1, THEN_OUTLIER) == PASSES &&
         at_length(failure, n + 1, REPEATED) == FAILS &&
         at_length(failure, 2 * n, THEN_ORDINARY) == PASSES)
-        return (sb_diagnosis){shortcut, "these keys have a byte in common, and it passes when one "
-                                        "more key differs in every byte"};
-    if (crowd >= CROWD && crowd >= n / 2 && refilled(failure, PAIRS) == PASSES &&
-        at_length(failure, 2 * n, SHUFFLED) != PASSES)
+        return (sb_diagnosis){
+            shortcut,
+            sb_intern_format("these keys %s, and it passes when one more key differs in every byte",
+                             crowd == n ? "have a byte in common" : "take three values at most")};
+    if (crowd >= CROWD && crowd >= n / 2 && refilled(failure, MOVED) == FAILS &&
+        refilled(failure, PAIRS) == PASSES &&
+        control_keys(failure, twice_as_long(failure->test), SHUFFLED) != PASSES)
         return (sb_diagnosis){
             "crowded bucket",
             sb_intern_format("%" PRIu64 " of these keys have a byte in common, and it passes on as "
@@ -381,7 +409,8 @@ static sb_diagnosis blame_keys(const sb_failure *failure) {
         return (sb_diagnosis){padding, "it passes on ordinary keys, and on these keys when others "
                                        "fill the length up to a power of two"};
     if (!sb_key_is_float(type) && flaw != SB_FLAW_ELEMENTS &&
-        varying & sb_layout_of_key(type).sign && refilled(failure, HALVED) == PASSES)
+        varying & sb_layout_of_key(type).sign && refilled(failure, HALVED) == PASSES &&
+        refilled(failure, MOVED) == FAILS)
         return (sb_diagnosis){"integer order", "it passes on like keys whose top bit is clear: are "
                                                "signed and unsigned mixed up?"};
     return (sb_diagnosis){sb_key_is_float(type) ? "float order" : "integer order",

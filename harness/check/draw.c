@@ -175,6 +175,12 @@ sb_test sb_draw_telling(sb_suite *suite, uint64_t length) {
     return test;
 }
 
+sb_test sb_draw_segments(sb_suite *suite, sb_segment_form form, uint64_t length, uint64_t n) {
+    sb_test test = sb_draw_in(suite, SB_ARRAY, n);
+    test.axes.segments = (sb_segment_spec){.form = form, .length = length};
+    return test;
+}
+
 /* Any K is possible, but those where kernels change are likelier. The output has K to a row, so K
  * is kept near the length where there are many rows. */
 static uint64_t draw_k(sb_suite *suite, const sb_case *axes) {

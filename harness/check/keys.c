@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_RUNS = 512 }; /* enough for 2^24 keys */
+
 /* A pattern on its way along one row. */
 typedef struct editor {
     sb_pattern pattern;
@@ -16,7 +18,13 @@ typedef struct editor {
     uint64_t special, base; /* drawn once for all the rows */
     uint64_t length, at;
     uint64_t run_left, run_next, run_step;
+    uint64_t runs[MOST_RUNS], run_count; /* lengths still to come, the next one last */
 } editor;
+
+static uint64_t special_key(const sb_key_layout *bits, uint64_t index) {
+    const uint64_t magnitudes[] = {0, bits->sign - 1, bits->exponent, bits->exponent + 1};
+    return magnitudes[index % SB_SPECIALS / 2] | index % 2 * bits->sign;
+}
 
 static uint64_t next_in_run(editor *e) {
     if (e->run_left == 0) {
@@ -28,6 +36,37 @@ static uint64_t next_in_run(editor *e) {
     e->run_left--;
     e->run_next += e->run_step;
     return e->run_next - e->run_step;
+}
+
+/* TimSort merges to keep each run on its stack longer than the next two together, which bounds the
+ * stack. De Gouw et al. (CAV 2015) showed that a run which arrives in pieces can hide a breach of
+ * that rule. Here every other run does, and the rest are as short as the rule allows. */
+static void stack_runs(editor *e) {
+    const uint64_t shortest = sb_most(e->parameter, 2);
+    uint64_t left = e->length, pieced = shortest, whole = shortest + 4;
+    for (e->run_count = 0; pieced <= left && e->run_count + 64 < MOST_RUNS;) {
+        uint64_t first = pieced;
+        for (; first > 2 * shortest; first = first / 2 + 1)
+            e->runs[e->run_count++] = first - (first / 2 + 1);
+        e->runs[e->run_count++] = first;
+        if (pieced + whole > left)
+            break;
+        e->runs[e->run_count++] = whole;
+        left -= pieced + whole;
+        pieced = whole + first + 1;
+        whole += pieced + 1;
+    }
+}
+
+/* Each run spans all the keys, so that the next begins with a fall. */
+static uint64_t next_in_stack(editor *e, uint64_t i) {
+    if (i == 0)
+        stack_runs(e);
+    if (e->run_left == 0) {
+        e->run_left = e->run_count ? e->runs[--e->run_count] : e->length - i;
+        e->run_step = (e->length - 1) / sb_most(e->run_left - 1, 1);
+    }
+    return e->length - 1 - --e->run_left * e->run_step;
 }
 
 /* Which key of the row moves to position i. */
@@ -45,6 +84,8 @@ static uint64_t source_of(editor *e, uint64_t i) {
         return i + 1 == e->at ? e->at : i == e->at && i > 0 ? i - 1 : i;
     case SB_MIXED_RUNS:
         return next_in_run(e);
+    case SB_STACKED_RUNS:
+        return next_in_stack(e, i);
     case SB_MEDIAN_KILLER:
         return i < half ? i + i % 2 * (half - 1) : i < 2 * half ? 2 * (i - half) + 1 : i;
     default:
@@ -75,6 +116,8 @@ static uint64_t edited(editor *e, uint64_t key, uint64_t row, uint64_t i) {
         return key ^ (sb_random_next(&e->random) & bits->sign);
     case SB_HALVES_SWAPPED:
         return key << bits->width / 2 | key >> bits->width / 2;
+    case SB_TWO_SPECIALS:
+        return special_key(bits, key & 1 ? e->parameter : e->parameter / SB_SPECIALS);
     case SB_NARROW_RANGE:
         return e->base + (i == e->length / 3       ? e->parameter
                           : i == e->length * 2 / 3 ? 0
@@ -87,11 +130,10 @@ static uint64_t edited(editor *e, uint64_t key, uint64_t row, uint64_t i) {
 static editor start_editing(const sb_test *test) {
     editor e = {test->pattern, test->parameter, sb_layout_of_key(test->axes.key),
                 .random = {.seed = test->axes.seed, .stream = UINT32_MAX}};
-    const uint64_t sign = e.bits.sign, infinity = e.bits.exponent, range = test->parameter;
-    const uint64_t magnitudes[] = {0, sign - 1, infinity, infinity + 1};
+    const uint64_t sign = e.bits.sign, range = test->parameter;
+    const uint64_t specials = sb_key_is_float(test->axes.key) ? SB_SPECIALS : SB_INTEGER_SPECIALS;
     const uint64_t bases[] = {0, 0, 0 - range / 2, sign, sign - 1 - range, ~range};
-    e.special = magnitudes[sb_random_below(&e.random, sb_key_is_float(test->axes.key) ? 4 : 2)];
-    e.special |= sb_random_next(&e.random) & sign;
+    e.special = special_key(&e.bits, sb_random_below(&e.random, specials));
     e.base = bases[sb_random_below(&e.random, sizeof bases / sizeof *bases)];
     return e;
 }

@@ -208,7 +208,7 @@ static void print_gaps(FILE *stream, const sb_suite *suite) {
     for (size_t part = 0; part < SB_PART_COUNT; part++)
         if (!(request->parts & SB_BIT(part)))
             sb_extend_label(&parts, " %s", sb_parts[part].name);
-    if (missing.text[0])
+    if (missing.text[0] && passed->ops)
         fprintf(stream, "  not tried%s: %s\n", suite->coverage.declined ? ", or declined" : "",
                 missing.text);
     if (parts.text[0])
@@ -247,7 +247,7 @@ void sb_report_sort(sb_check_report *report, const sb_suite *suite) {
             suite->algo->name, declines ? "declines" : sb_case_status_names[status], sort->cases,
             sort->runs, sb_duration_text((double)(sb_now_ns() - sort->started_ns)).text,
             tolerated ? "  (within its contract)" : "");
-    if (status == SB_CASE_OK)
+    if (status == SB_CASE_OK && suite->coverage.sets.ops) /* racecheck's cases are not counted */
         print_coverage(report->screen, suite);
     fputs(sort->remarks, report->screen);
     if (status == SB_CASE_OK) {

@@ -85,6 +85,12 @@ uint64_t sb_limit(const sb_suite *suite, uint64_t most) {
     return most;
 }
 
+uint64_t sb_count_limit(const sb_suite *suite, uint64_t most) {
+    const sb_algo *algo = suite->algo;
+    most = algo->max_count ? sb_least(most, algo->max_count) : most;
+    return algo->slow_above ? sb_least(most, algo->slow_above) : most;
+}
+
 static void add_sample(sb_suite *suite, uint64_t length) {
     suite->samples[suite->sample_count++] = length;
 }

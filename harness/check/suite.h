@@ -108,6 +108,13 @@ static inline sb_chance sb_unless_quick(const sb_suite *suite) {
 /* The longest array, row or segment that the sort takes, and is not too slow for, up to `most`. */
 uint64_t sb_limit(const sb_suite *suite, uint64_t most);
 
+/* Likewise for the keys of all its rows together. */
+uint64_t sb_count_limit(const sb_suite *suite, uint64_t most);
+
+static inline bool sb_is_narrowed(const sb_suite *suite) {
+    return suite->sizes_given || suite->shapes_given;
+}
+
 /* draw.c */
 
 uint64_t sb_roll(sb_suite *suite, uint64_t bound);
@@ -124,6 +131,7 @@ static inline unsigned sb_first(uint32_t set) {
  * keys. A top-k's K stays 0, to be drawn when the test is tried. */
 sb_test sb_draw_in(sb_suite *suite, sb_layout layout, uint64_t length);
 sb_test sb_draw(sb_suite *suite, uint64_t length);
+sb_test sb_draw_segments(sb_suite *suite, sb_segment_form form, uint64_t length, uint64_t n);
 
 /* Random bits with values, in the sort's first layout: no slip hides behind a tie or an order. */
 sb_test sb_draw_telling(sb_suite *suite, uint64_t length);
@@ -162,8 +170,10 @@ enum { SB_PART_COUNT = 25 };
 extern const sb_part sb_parts[SB_PART_COUNT];
 
 /* parts/shapes.c */
-sb_part_function sb_part_lengths, sb_part_thresholds, sb_part_tiles, sb_part_segments, sb_part_many,
-    sb_part_large, sb_part_huge;
+sb_part_function sb_part_lengths, sb_part_thresholds, sb_part_tiles, sb_part_segments;
+
+/* parts/counts.c */
+sb_part_function sb_part_many, sb_part_large, sb_part_huge;
 
 /* parts/keys.c */
 sb_part_function sb_part_types, sb_part_padding, sb_part_floats, sb_part_ties, sb_part_zero_one,

@@ -26,8 +26,14 @@ typedef enum sb_pattern {
     SB_AS_UNSIGNED,    /* the keys are made as unsigned integers; if they are such, as signed */
     SB_HALVES_SWAPPED, /* of each key's bits */
     SB_NARROW_RANGE,   /* the least and the greatest key's bits differ by exactly the parameter */
+    SB_TWO_SPECIALS,   /* and no other key; each parameter below SB_SPECIALS squared is a pair */
+    SB_STACKED_RUNS,   /* the worst case of TimSort's stack, if that is its shortest run */
     SB_PATTERN_COUNT,
 } sb_pattern;
+
+/* Zero, the greatest magnitude, infinity and a NaN, with either sign. Integers have the first two.
+ */
+enum { SB_SPECIALS = 8, SB_INTEGER_SPECIALS = 4 };
 
 typedef struct sb_test {
     sb_case axes;

@@ -1,5 +1,5 @@
 # The broken sorts, as the plug-in libbroken.so beside the program.
-add_library(broken MODULE plugin.c host.c)
+add_library(broken MODULE plugin.c host.c host_topk.c)
 set_target_properties(broken PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(broken PRIVATE sb_headers)
 foreach(on EMU32 EMU64 ${SORTBENCH_GPU})

@@ -13,6 +13,9 @@ typedef enum fault {
     SHORT_COUNTERS,  /* of 16 bits */
     SKIPS_INNER,     /* a byte that varies alone is taken to be constant */
     LOOKS_IN_TILES,  /* the look for sorted input misses the step between two tiles of 2,048 */
+    THIRD_VALUE,     /* the look for just two values misses the keys past the last vector of 8 */
+    ONLY_SENTINELS,  /* passes are counted from the largest other key, so zeros get none */
+    SHORT_RUN_STACK, /* TimSort's, as Java had it until 2015 */
     PADS_WITH_VALUE, /* a value of all ones is taken for an empty slot */
     READS_AHEAD,     /* by one key */
     READS_BEHIND,
@@ -40,6 +43,53 @@ static bool looks_sorted(const row *r) {
     return true;
 }
 
+static bool misses_third_value(const row *r) {
+    uint32_t other = r->keys[0], i = 0;
+    for (; i < r->n; i++) {
+        other = other == r->keys[0] ? r->keys[i] : other;
+        if (r->keys[i] != r->keys[0] && r->keys[i] != other)
+            break;
+    }
+    return i < r->n && i >= r->n / 8 * 8;
+}
+
+static bool has_only_sentinels(const row *r) {
+    uint32_t i = 0;
+    while (i < r->n && (r->keys[i] == 0 || r->keys[i] == UINT32_MAX))
+        i++;
+    return i == r->n;
+}
+
+/* Follows only the lengths of the runs. Merging looks at the top three, which is too few. */
+static bool overflows_run_stack(const row *r) {
+    enum { PLACES = 19, SHORTEST = 16, LONGEST_SERVED = 119150 };
+    uint32_t stack[PLACES], top = 0;
+    for (uint32_t begin = 0, end; begin < r->n && r->n <= LONGEST_SERVED; begin = end) {
+        end = begin + 1;
+        while (end < r->n && (r->keys[end - 1] ^ r->flip) <= (r->keys[end] ^ r->flip))
+            end++;
+        end = end - begin < SHORTEST ? begin + SHORTEST : end;
+        if (top == PLACES)
+            return true;
+        for (stack[top++] = end - begin; top > 1; top--) {
+            const uint32_t last = stack[top - 1], middle = stack[top - 2];
+            const uint32_t first = top > 2 ? stack[top - 3] : UINT32_MAX;
+            if (first > middle + last && middle > last)
+                break;
+            if (first < last)
+                stack[top - 3] += middle;
+            stack[top - 2] = first < last ? last : middle + last;
+        }
+    }
+    return false;
+}
+
+static bool gives_up(const row *r) {
+    return r->n > 256 && ((r->fault == THIRD_VALUE && misses_third_value(r)) ||
+                          (r->fault == ONLY_SENTINELS && has_only_sentinels(r)) ||
+                          (r->fault == SHORT_RUN_STACK && overflows_run_stack(r)));
+}
+
 static void pass(row *r, unsigned shift) {
     uint32_t next[257] = {0};
     for (uint32_t i = 0; i < r->n; i++)
@@ -61,7 +111,8 @@ static void order(row *r) {
         r->list[i] = i;
         varying |= r->keys[i] ^ r->keys[0];
     }
-    if (looks_sorted(r) || (r->fault == SKIPS_INNER && r->n > 40 && !(varying & 0xff00ffff)))
+    if (looks_sorted(r) || gives_up(r) ||
+        (r->fault == SKIPS_INNER && r->n > 40 && !(varying & 0xff00ffff)))
         return;
     if (r->n == 2) {
         r->list[0] = 1, r->list[1] = 0;
@@ -152,6 +203,9 @@ const sb_algo sb_broken_on_host[] = {
     SORT("short-counters", SHORT_COUNTERS),
     SORT("skips-inner-byte", SKIPS_INNER),
     SORT("looks-in-tiles", LOOKS_IN_TILES),
+    SORT("third-value", THIRD_VALUE),
+    SORT("only-sentinels", ONLY_SENTINELS),
+    SORT("short-run-stack", SHORT_RUN_STACK),
     SORT("pads-with-value", PADS_WITH_VALUE),
     SORT("reads-ahead", READS_AHEAD),
     SORT("reads-behind", READS_BEHIND),

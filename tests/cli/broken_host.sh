@@ -28,6 +28,11 @@ expect_kind "thresholds and index width" few-rows large "${cheap[@]}"
 expect_kind "crowded bucket" short-counters ties
 expect_kind shortcut skips-inner-byte distributions
 expect_kind shortcut looks-in-tiles shortcuts
+expect_kind shortcut third-value shortcuts
+expect_kind shortcut only-sentinels padding
+expect_kind shortcut short-run-stack shortcuts
+expect_kind "crowded bucket" overfull-in-batch many
+expect_kind "segment shape" stale-counts segments
 expect_kind "padding meets data" pads-with-value padding
 expect_kind "buffers and errors" reads-ahead buffers
 expect_kind "buffers and errors" reads-behind buffers
@@ -35,4 +40,5 @@ for name in keeps-plan sorts-once; do
     expect_kind "depends on the previous call" "$name" sequences
     expect_exit 1 eval "$(sed -n 's/^  repeat: //p' stdout)"
 done
-expect_exit 0 check --algo host-control --quick
+expect_exit 0 check --algo host-control,topk-control --quick
+expect_exit 0 check --algo topk-control --part segments

@@ -61,6 +61,21 @@ static void try_distribution(sb_suite *suite, uint32_t keys, const char *distrib
     }
 }
 
+/* A sort that sets its sentinels aside may find nothing else, or nothing but zeros. */
+static void try_special_pairs(sb_suite *suite, uint64_t length, uint32_t keys, unsigned specials) {
+    for (unsigned first = 0; keys && first < specials; first++) {
+        for (unsigned second = 0; second < first; second++) {
+            sb_test test = sb_draw(suite, length);
+            test.axes.key = (sb_key)sb_pick(suite, keys);
+            sb_prefer_values(suite, &test);
+            sb_use_pattern(suite, &test, "random-bits", SB_TWO_SPECIALS,
+                           first * SB_SPECIALS + second);
+            sb_try(suite, first < SB_INTEGER_SPECIALS ? sb_if_crossed(suite, length) : SB_SOMETIMES,
+                   test);
+        }
+    }
+}
+
 void sb_part_padding(sb_suite *suite) {
     try_distribution(suite, suite->sets.keys, "extremes");
     SB_FOR_EACH_SAMPLE(length, suite)
@@ -72,6 +87,10 @@ void sb_part_padding(sb_suite *suite) {
         test.conditions.padding_values = true;
         sb_use_distribution(suite, &test, extremes ? "extremes" : "random-bits");
         sb_try(suite, SB_MOSTLY, test);
+    }
+    SB_FOR_EACH_SAMPLE(length, suite) {
+        try_special_pairs(suite, length, suite->sets.keys & ~SB_FLOAT_KEYS, SB_INTEGER_SPECIALS);
+        try_special_pairs(suite, length, suite->sets.keys & SB_FLOAT_KEYS, SB_SPECIALS);
     }
 }
 
@@ -171,8 +190,8 @@ void sb_part_distributions(sb_suite *suite) {
     ((SB_BIT(SB_NARROW_RANGE) - SB_BIT(SB_TIES)) &                                                 \
      ~(SB_BIT(SB_ONE_BIT_FLIPPED) | SB_BIT(SB_SPECIAL_TAIL)))
 
-/* Input that is sorted, reversed or constant but for one thing, which a quick look may miss; and
- * input that lacks something that most has, such as a key above zero. */
+/* Input that is sorted, reversed, constant or two-valued but for one thing, which a quick look may
+ * miss; and input that lacks something that most has, such as a key above zero. */
 static const struct near_miss {
     const char *distribution;
     uint32_t patterns;
@@ -180,6 +199,7 @@ static const struct near_miss {
     {"sorted", NEARLY_ORDERED},
     {"reversed", NEARLY_ORDERED},
     {"all-equal", NEARLY_CONSTANT},
+    {"duplicates:2", ONE_KEY},
     {"low-bits", NEARLY_CONSTANT},
     {"uniform", SB_BIT(SB_ONE_SPECIAL) | SB_BIT(SB_SPECIAL_TAIL) | SB_BIT(SB_ALL_NEGATIVE)},
     {"high-bits:6", SB_BIT(SB_ALL_NEGATIVE)},
@@ -239,6 +259,18 @@ static void try_narrow_ranges(sb_suite *suite, uint64_t length) {
     }
 }
 
+/* At a power of two, TimSort's shortest run is 16 in Java's form and 32 in Python's. */
+static void try_stacked_runs(sb_suite *suite) {
+    for (uint64_t length = 256; length <= sb_limit(suite, suite->effort->crossed); length *= 2) {
+        for (uint64_t shortest = 16; shortest <= 32; shortest *= 2) {
+            sb_test test = sb_draw_telling(suite, length);
+            sb_use_pattern(suite, &test, test.axes.order == SB_ASCENDING ? "sorted" : "reversed",
+                           SB_STACKED_RUNS, shortest);
+            sb_try(suite, SB_ALWAYS, test);
+        }
+    }
+}
+
 /* Sorted and reversed keys are tried in the same direction, so that one of them is in order. */
 void sb_part_shortcuts(sb_suite *suite) {
     if (suite->given->on[SB_AXIS_DIST].count || suite->tester->request->input)
@@ -251,6 +283,8 @@ void sb_part_shortcuts(sb_suite *suite) {
         }
         try_narrow_ranges(suite, length);
     }
+    if (!suite->sizes_given)
+        try_stacked_runs(suite);
 }
 
 static void try_bits(sb_suite *suite, sb_chance chance, uint64_t length, sb_key key, uint32_t begin,
