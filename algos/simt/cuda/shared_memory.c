@@ -29,8 +29,9 @@ typedef struct variable {
     struct variable *next_in_use;
 } variable;
 
-/* A host thread's. It is mapped in front of the range, and only what is touched takes memory. */
+/* A host thread's. */
 typedef struct shared_memory {
+    char *range; /* only what is touched takes memory */
     int static_count;
     int slot; /* the block whose contents are in place */
     uint64_t launch;
@@ -39,8 +40,6 @@ typedef struct shared_memory {
     variable dynamic, statics[PLOTS - DYNAMIC_PLOTS];
     sb_clocks clocks;
 } shared_memory;
-
-static const size_t header_bytes = (sizeof(shared_memory) / PLOT + 1) * PLOT;
 
 SB_FAST_THREAD_LOCAL char *sb_shared_base;
 static SB_FAST_THREAD_LOCAL shared_memory *own;
@@ -58,7 +57,9 @@ static void destroy(void *doomed) {
     release(&memory->dynamic);
     for (int i = 0; i < memory->static_count; i++)
         release(&memory->statics[i]);
-    munmap(memory, header_bytes + SB_SHARED_RANGE);
+    if (memory->range != MAP_FAILED)
+        munmap(memory->range, SB_SHARED_RANGE);
+    free(memory);
 }
 
 static tss_t owner;
@@ -71,16 +72,17 @@ static void create_owner(void) {
 static bool create(void) {
     static once_flag once = ONCE_FLAG_INIT;
     call_once(&once, create_owner);
-    void *mapping = mmap(NULL, header_bytes + SB_SHARED_RANGE, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
+    shared_memory *memory = calloc(1, sizeof *memory);
+    if (!memory)
         return sb_emu_fail("out of host memory");
-    if (!owner_exists || tss_set(owner, mapping) != thrd_success) {
-        destroy(mapping);
+    memory->range = mmap(NULL, SB_SHARED_RANGE, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory->range == MAP_FAILED || !owner_exists || tss_set(owner, memory) != thrd_success) {
+        destroy(memory);
         return sb_emu_fail("out of host memory");
     }
-    own = mapping;
-    sb_shared_base = (char *)mapping + header_bytes;
+    own = memory;
+    sb_shared_base = memory->range;
     own->dynamic =
         (variable){.name = "the extern __shared__ memory", .memory = sb_shared_base + PLOT};
     return true;
