@@ -109,6 +109,7 @@ static void sort(const network *net, host_span span, uint64_t length) {
 }
 
 static void sort_one_range(const sb_problem *p, host_span in, host_span out, uint64_t length) {
+    assume_all_buffers(p, in, out);
     const network net = {stages[widths_index(p)], sb_key_bytes(p->key), sb_value_bytes(p->value)};
     encode_keys(p, in.keys, out.keys, length);
     if (net.value_bytes)

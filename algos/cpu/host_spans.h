@@ -43,6 +43,12 @@ SB_SPECIALISED void store(unsigned char *array, uint64_t index, unsigned bytes, 
  * form of buffers allows it. A buffer that the problem does not use is null. */
 typedef void range_sort(const sb_problem *problem, host_span in, host_span out, uint64_t length);
 
+/* For a range_sort that takes only SB_OP_SORT, and so always gets all its buffers. */
+static inline void assume_all_buffers(const sb_problem *p, host_span in, host_span out) {
+    if (!in.keys || !out.keys || (sb_value_bytes(p->value) && (!in.values || !out.values)))
+        __builtin_unreachable();
+}
+
 /* The most keys that one range can hold, judged without reading the offsets. */
 static inline uint64_t range_capacity(const sb_problem *p) {
     return p->layout == SB_ROWS && p->row_length < p->count ? p->row_length : p->count;

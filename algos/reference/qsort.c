@@ -44,6 +44,7 @@ static void sort_pairs(const sb_problem *p, const unsigned char *values, host_sp
 }
 
 static void sort_one_range(const sb_problem *p, host_span in, host_span out, uint64_t length) {
+    assume_all_buffers(p, in, out);
     encode_keys(p, in.keys, out.keys, length);
     if (!in.values)
         qsort(out.keys, length, sb_key_bytes(p->key), compare[sb_key_bytes(p->key)]);

@@ -44,7 +44,7 @@ void sb_emu_reset(uint64_t seed);
 sb_emu_counts sb_emu_counted(void);
 
 /* Why a launch since the reset returned SB_DEVICE_ERROR (a deadlock, say), or null. */
-const char *sb_emu_fault(void);
+const char *sb_emu_fault(void); // NOLINT(readability-redundant-declaration): see emulator_calls.h
 
 #ifdef __cplusplus
 }
