@@ -129,6 +129,11 @@ static uint32_t keys_taken(fault f, uint32_t n) {
     return f == LONG_TILE_LOST && n >= 100000 && n % (256 * 19) == 0 ? n - 256 * 19 : n;
 }
 
+/* Only a fence shows this read, even in a build with AddressSanitizer. */
+__attribute__((no_sanitize_address)) static void read_unwatched(const volatile uint32_t *key) {
+    (void)*key;
+}
+
 static void sort_row(fault f, const sb_problem *p, uint64_t begin, uint32_t n, sb_order direction) {
     const uint32_t *keys = (const uint32_t *)p->keys_in + begin, *values = p->values_in;
     row r = {f,
@@ -138,7 +143,7 @@ static void sort_row(fault f, const sb_problem *p, uint64_t begin, uint32_t n, s
              p->scratch,
              (uint32_t *)p->scratch + n};
     if (f == READS_AHEAD || f == TWO_FAULTS || f == READS_BEHIND)
-        (void)*(const volatile uint32_t *)(f == READS_BEHIND ? keys - 1 : keys + n);
+        read_unwatched(f == READS_BEHIND ? keys - 1 : keys + n);
     order(&r);
     for (uint32_t i = 0; i < r.n; i++) {
         const uint32_t value = values ? values[begin + r.list[i]] : 0;
