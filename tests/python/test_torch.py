@@ -95,10 +95,11 @@ def test_whatever_follows_a_call_sees_the_sort(ascending: Callable[[Any], Any]) 
         lambda f: torch.func.grad(lambda x: (f(x) * other).sum())(x),
         lambda f: torch.func.jvp(f, (x,), (other,))[1],
         lambda f: torch.vmap(f)(x),
-        lambda f: torch.jit.trace(f, other)(x),
         lambda f: make_fx(f)(other)(x),
         lambda f: torch.compile(f, backend="aot_eager", fullgraph=True)(x),
     ]
+    if hasattr(torch.jit, "trace"):  # it is gone from PyTorch 2.16
+        followers.append(lambda f: torch.jit.trace(f, other)(x))
     for follow in followers:
         assert torch.equal(follow(ascending), follow(lambda x: x.sort().values))
 
