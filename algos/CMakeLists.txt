@@ -36,6 +36,13 @@ foreach(target sb_library sb_shared)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 endforeach()
 
+# <sortbench/device.cuh>, which links nothing.
+add_library(sb_device_header INTERFACE)
+add_library(sortbench::device ALIAS sb_device_header)
+set_target_properties(sb_device_header PROPERTIES EXPORT_NAME device)
+target_include_directories(sb_device_header
+  INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

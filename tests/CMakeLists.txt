@@ -24,4 +24,12 @@ endforeach()
 # The longest test starts first, so that it does not finish alone.
 set_tests_properties(${prefix}cli/check_ours PROPERTIES COST 100)
 
+# The public device header must compile for whichever GPU this build is for.
+if(SORTBENCH_GPU)
+  add_library(device_calls STATIC)
+  set_target_properties(device_calls PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(device_calls PRIVATE sortbench::device)
+  sortbench_gpu_sources(device_calls ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/cuda/device_calls.cu)
+endif()
+
 add_subdirectory(broken)

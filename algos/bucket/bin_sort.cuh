@@ -10,7 +10,7 @@
 
 #include "algos/bucket/batches.cuh"
 #include "algos/bucket/scale.cuh"
-#include "algos/primitives/thread_sort.cuh"
+#include "algos/primitives/item.cuh"
 #include "algos/radix/digits.cuh"
 
 namespace sb::SB_TARGET {

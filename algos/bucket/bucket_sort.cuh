@@ -10,7 +10,7 @@
 #define SB_ALGOS_BUCKET_BUCKET_SORT_CUH
 
 #include "algos/bucket/shared_tile.cuh"
-#include "algos/primitives/thread_sort.cuh"
+#include "algos/primitives/item.cuh"
 
 namespace sb::SB_TARGET {
 

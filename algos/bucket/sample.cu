@@ -7,7 +7,6 @@
  *
  * A piece is less than one spacing longer than the samples in it account for. So with 128 - T
  * samples to a bucket, T tiles can never overfill a block, whatever the keys are. */
-#include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/primitives/scan.cuh"
 #include "algos/primitives/scratch.cuh"

@@ -7,7 +7,6 @@
  * a counting sort instead, and takes longer segments. They cut the long ones into tiles, so that
  * the whole GPU can work on even a single one. A launch with nothing to do returns at once. */
 #include "algos/bucket/block_bins.cuh"
-#include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/radix/onesweep.cuh"
 #include "algos/sorts.h"

@@ -3,7 +3,6 @@
  *
  * A lone array finishes soonest spread thinly over many threads. Rows enough to fill the GPU
  * finish soonest with many keys a thread, which needs the fewest exchanges. */
-#include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
 

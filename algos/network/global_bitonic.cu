@@ -5,9 +5,11 @@
  * All comparators point one way, so the items missing past the end would never move: they load as
  * the greatest item and are not stored. With no scratch to keep positions in, a key's tag is its
  * value, which makes the result repeatable but not stable. */
-#include "algos/network/bitonic.cuh"
+#include "algos/primitives/item.cuh"
 #include "algos/primitives/team.cuh"
 #include "algos/sorts.h"
+
+#include <sortbench/device/long_strides.cuh>
 
 namespace sb::SB_TARGET {
 namespace {
@@ -23,6 +25,7 @@ constexpr uint64_t longest_in_small_tiles = 1 << 18;
 constexpr uint64_t path_limits[] = {1 << small_tile_log2, 1 << (small_tile_log2 + strides_a_pass),
                                     longest_in_small_tiles, 0};
 
+using Pass = LongStrides<strides_a_pass>;
 using TileTeam = Team<items_a_thread, (1 << large_tile_log2) / items_a_thread>;
 
 template <class Value, class Key>
@@ -51,24 +54,13 @@ void within_tiles(SortArgs<Key> args, Tiles tiles, bool unsorted) {
     share.store_keys(args.out.keys, args.codec, team.transpose(keys));
 }
 
-/* A thread takes 16 items that lie 2^gap_log2 apart, and so runs four strides on its own. In a
- * merge's first pass the upper eight are the mirror images of the lower eight. */
 template <class Value, class Key>
 SB_KERNEL(pass_threads, 1)
 void across_tiles(SortArgs<Key> args, uint64_t count, int gap_log2, bool mirrored) {
     follow_previous_launch();
+    const Pass pass = {gap_log2, mirrored};
     const uint64_t thread = uint64_t{block_index()} * pass_threads + unsigned(thread_index());
-    const uint64_t gap = uint64_t{1} << gap_log2;
-    const uint64_t first = (thread & -gap) * items_a_thread + (thread & (gap - 1));
-    const uint64_t upper_first = mirrored ? first ^ (gap - 1) : first;
-    const auto index = [&](int i) {
-        return (i < items_a_thread / 2 ? first : upper_first) + uint64_t(i) * gap;
-    };
-    const auto network = [&](auto &items) {
-        mirrored ? compare_within<items_a_thread - 1>(items)
-                 : compare_within<items_a_thread / 2>(items);
-        halve_within<items_a_thread / 4>(items);
-    };
+    const auto index = pass.indices_of(thread);
     const auto load = [&](const auto *buffer, auto missing) {
         return generate<items_a_thread>([&](int i) {
             return index(i) < count ? widen<decltype(missing)>(buffer[index(i)]) : missing;
@@ -89,11 +81,11 @@ void across_tiles(SortArgs<Key> args, uint64_t count, int gap_log2, bool mirrore
     if constexpr (is_value<Value>) {
         auto *values = static_cast<Value *>(args.out.values);
         auto items = with_tags(keys, load(values, ~Value{0}));
-        network(items);
+        pass.compare(items);
         keys = keys_of(items);
         store(values, tags_of(items));
     } else {
-        network(keys);
+        pass.compare(keys);
     }
     keys = args.codec.decode(keys);
     with_stored_type<Key>(args.codec.bytes, [&](auto stored) {
@@ -114,18 +106,14 @@ sb_status sort(const sb_problem &problem) {
 
     SB_TRY(launch<within_tiles<Value, Key>>(each_tile, args, tiles, true));
     each_tile.chained = true;
-    for (int level = tile_log2 + 1; level <= levels; level++) {
-        /* The last pass may reach into the tiles' strides; to repeat those changes nothing. */
-        for (int span_log2 = level; span_log2 > tile_log2; span_log2 -= strides_a_pass) {
-            const uint64_t covered = round_up(count, uint64_t{1} << span_log2);
-            const Launch pass = {problem.stream, covered / items_a_thread / pass_threads,
-                                 pass_threads, 0, chained};
-            SB_TRY(launch<across_tiles<Value, Key>>(pass, args, count, span_log2 - strides_a_pass,
-                                                    span_log2 == level));
-        }
-        SB_TRY(launch<within_tiles<Value, Key>>(each_tile, args, tiles, false));
-    }
-    return SB_OK;
+    return Pass::merge_tiles(
+        count, tile_log2,
+        [&](Pass pass, uint64_t all_threads) {
+            return launch<across_tiles<Value, Key>>(
+                {problem.stream, all_threads / pass_threads, pass_threads, 0, chained}, args, count,
+                pass.gap_log2, pass.mirrored);
+        },
+        [&] { return launch<within_tiles<Value, Key>>(each_tile, args, tiles, false); });
 }
 
 sb_status run(const sb_problem *problem) {

@@ -1,8 +1,9 @@
 /* Odd-even transposition: n rounds of neighbour exchanges in one block. It is quadratic, and here
  * as the simplest network there is. Only every other round crosses between threads. */
-#include "algos/network/odd_even.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
+
+#include <sortbench/device/odd_even.cuh>
 
 namespace sb::SB_TARGET {
 namespace {
@@ -10,20 +11,8 @@ namespace {
 constexpr int max_threads = 512;
 constexpr uint64_t path_limits[] = {vector_items * min_warp_size, vector_items *max_warp_size, 0};
 
-struct Transposition {
-    template <class T, int Count, class Team>
-    SB_DEVICE static void sort(Array<T, Count> &items, const Team &team) {
-        const int rounds = team.size * Count;
-        SB_NO_UNROLL
-        for (int round = 0; round < rounds; round += 2) {
-            repeat<Count / 2>([&](int i) { order(items[2 * i], items[2 * i + 1]); });
-            order_odd_runs<1>(items, team, team.size);
-        }
-    }
-};
-
 sb_status run(const sb_problem *problem) {
-    return launch_network<Transposition, vector_items, max_threads>(*problem);
+    return launch_network<OddEvenTransposition, vector_items, max_threads>(*problem);
 }
 
 } // namespace

@@ -1,43 +1,17 @@
-/* Batcher's odd-even merge network in one block. A merge orders its two halves item by item, then
- * odd runs with their successors at ever shorter run lengths.
+/* Batcher's odd-even merge network in one block.
  *
  * It has fewer comparators than the bitonic network but as many stages, and its short runs still
  * cross between threads, so a GPU gains nothing from the saving. */
-#include "algos/network/odd_even.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
+
+#include <sortbench/device/odd_even.cuh>
 
 namespace sb::SB_TARGET {
 namespace {
 
 constexpr int max_threads = 1024;
 constexpr uint64_t path_limits[] = {vector_items * min_warp_size, vector_items *max_warp_size, 0};
-
-struct OddEvenMerge {
-    template <class T, class Team>
-    SB_DEVICE static void sort(Array<T, 4> &items, const Team &team) {
-        sort_within<4>(items);
-        SB_NO_UNROLL
-        for (int group = 2; group <= team.size; group *= 2)
-            merge(items, team, group);
-    }
-
-    template <class T, class Team>
-    SB_DEVICE static void merge(Array<T, 4> &items, const Team &team, int group) {
-        const int rank = team.rank & (group - 1);
-        const auto opposite = team.from_partner(items, group / 2);
-        repeat<4>([&](int i) { items[i] = keep(rank < group / 2, items[i], opposite[i]); });
-        SB_NO_UNROLL
-        for (int run = group / 4; run > 0; run /= 2) { /* in threads */
-            const bool odd = rank & run;
-            const auto theirs = team.from_neighbour(items, odd ? run : -run, group);
-            if (rank >= run && rank < group - run)
-                repeat<4>([&](int i) { items[i] = keep(odd, items[i], theirs[i]); });
-        }
-        order_odd_runs<2>(items, team, group);
-        order_odd_runs<1>(items, team, group);
-    }
-};
 
 sb_status run(const sb_problem *problem) {
     return launch_network<OddEvenMerge, vector_items, max_threads>(*problem);

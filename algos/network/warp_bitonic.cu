@@ -1,6 +1,5 @@
 /* A bitonic network in one warp's registers, with no barrier. Short rows share a warp.
  * Four keys a lane load and store as one vector; longer rows take more and shuffle less. */
-#include "algos/network/bitonic.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/sorts.h"
 

@@ -9,6 +9,8 @@
 #include "algos/primitives/item.cuh"
 #include "algos/primitives/team.cuh"
 
+#include <sortbench/device/bitonic.cuh>
+
 namespace sb::SB_TARGET {
 
 /* A thread's share of the input as items, whose tags count from key `origin`. */

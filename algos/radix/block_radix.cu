@@ -11,16 +11,6 @@ constexpr uint64_t path_limits[] = {2 * max_threads, 8 * max_threads, 0};
 
 using Ranker = DigitRanker<max_threads>;
 
-template <class Word, int Count>
-SB_DEVICE void permute(Array<Word, Count> &words, const Array<uint32_t, Count> &slots,
-                       const WarpShare<Count> &share) {
-    Word *buffer = shared_memory<Word>();
-    sync_block();
-    repeat<Count>([&](int i) { buffer[slots[i]] = words[i]; });
-    sync_block();
-    repeat<Count>([&](int i) { words[i] = buffer[share.position(i)]; });
-}
-
 template <class Value, int Count, class Key>
 SB_KERNEL(max_threads, 1)
 void sort_rows(SortArgs<Key> args, Rows rows) {
@@ -35,13 +25,12 @@ void sort_rows(SortArgs<Key> args, Rows rows) {
     for (int pass = 0; pass < passes_for(args.codec); pass++) {
         auto digits = Digit(args.codec, pass).of(keys, args.codec);
         send_missing_last(digits, share);
-        ranker.clear();
-        ranker.count(digits);
-        ranker.scan(block_size(), [](uint32_t) {});
-        const auto slots = generate<Count>([&](int i) { return ranker.place(digits[i]); });
-        permute(keys, slots, share);
+        const auto slots = ranker.rank(digits, block_size());
+        const auto to = [&](int i) { return slots[i]; };
+        const auto from = [&](int i) { return share.position(i); };
+        permute(keys, shared_memory<Key>(), to, from);
         if constexpr (is_value<Value>)
-            permute(values, slots, share);
+            permute(values, shared_memory<Value>(), to, from);
         sync_block();
     }
 

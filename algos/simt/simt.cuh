@@ -1,6 +1,7 @@
 /* The one header through which kernels reach the machine: CUDA, HIP or the emulator.
  *
- * Each platform header supplies the same names:
+ * What the public warp and block sorts need is in sortbench/device/machine.cuh. With that, each
+ * platform header supplies the same names:
  *
  *   SB_KERNEL(threads, blocks)   a kernel, its most threads a block, its fewest blocks an SM
  *   SB_DEVICE, SB_HOST_DEVICE, SB_UNROLL, SB_NO_UNROLL
@@ -28,17 +29,6 @@
 
 namespace sb::SB_TARGET {
 
-/* One AMD binary serves both widths, so whatever the host sizes must suit either. */
-constexpr int min_warp_size = 32;
-constexpr int max_warp_size = 64;
-
-/* A block of a multiple of this many threads has no partial warp. */
-#if defined(SB_FOR_CUDA) || defined(SB_FOR_EMU32)
-constexpr int whole_warp_threads = min_warp_size;
-#else
-constexpr int whole_warp_threads = max_warp_size;
-#endif
-
 /* A block may have this much shared memory on every GPU that we build for. */
 constexpr int portable_shared_bytes = 64 * 1024;
 constexpr uint64_t max_blocks = 0x7fffffff;
@@ -64,12 +54,20 @@ constexpr bool chained = true;
 
 } // namespace sb::SB_TARGET
 
+#define SB_LAYER sb::SB_TARGET
+#define SB_FLAT_BLOCKS
+
+#if !defined(SB_FOR_CUDA) && !defined(SB_FOR_HIP)
+#define SB_OWN_MACHINE
+#include "algos/simt/on_emulator.cuh"
+#endif
+
+#include <sortbench/device/machine.cuh>
+
 #if defined(SB_FOR_CUDA)
 #include "algos/simt/on_cuda.cuh"
 #elif defined(SB_FOR_HIP)
 #include "algos/simt/on_hip.cuh"
-#else
-#include "algos/simt/on_emulator.cuh"
 #endif
 
 /* Returns from the calling function unless `call` gives SB_OK. */
@@ -81,27 +79,18 @@ constexpr bool chained = true;
 
 namespace sb::SB_TARGET {
 
+/* A block of a multiple of this many threads has no partial warp. */
+#if defined(SB_FOR_CUDA) || defined(SB_FOR_EMU32)
+constexpr int whole_warp_threads = min_warp_size;
+#else
+constexpr int whole_warp_threads = max_warp_size;
+#endif
+
 #ifndef SB_FOR_CUDA /* which has faster forms */
-template <class T>
-SB_DEVICE void copy_if(bool wanted, T &target, const T &source) {
-    target = wanted ? source : target;
-}
-
-/* Whichever of a and b is not `either`. */
-SB_DEVICE uint32_t the_other(uint32_t a, uint32_t b, uint32_t either) {
-    return a + b - either;
-}
-
 /* A promise that spares a pointer chosen at run time the slower generic accesses. */
 template <class T>
 SB_DEVICE T *in_global_memory(T *pointer) {
     return pointer;
-}
-
-SB_DEVICE uint32_t add_lane_below(uint32_t value, int distance) {
-    const int lane = thread_index() & (warp_size - 1);
-    const uint32_t other = shuffle(value, lane - distance);
-    return lane >= distance ? value + other : value;
 }
 
 SB_DEVICE uint32_t high_product(uint32_t a, uint32_t b) {
@@ -112,25 +101,9 @@ template <class T>
 SB_DEVICE T settled(T value) {
     return value;
 }
-
-/* The lanes whose words have the same value as ours at `bit`, a power of two. */
-SB_DEVICE LaneMask lanes_agreeing_on(uint32_t word, uint32_t bit) {
-    const LaneMask set = ballot(word & bit);
-    return word & bit ? set : ~set;
-}
 #endif
 
 #if defined(SB_FOR_CUDA) || defined(SB_FOR_HIP) /* the emulator does each in one step */
-/* The lanes whose words have the same lowest Bits bits as ours. */
-template <int Bits>
-SB_DEVICE LaneMask match_low_bits(uint32_t word) {
-    LaneMask same = ~LaneMask{0};
-    SB_UNROLL
-    for (int bit = 0; bit < Bits; bit++)
-        same &= lanes_agreeing_on(word, 1U << bit);
-    return same;
-}
-
 #if __CUDA_ARCH__ >= 800
 #define SB_WARP_REDUCTION(name, instruction, combined)                                             \
     SB_DEVICE uint32_t name(uint32_t own) {                                                        \
@@ -160,18 +133,6 @@ SB_DEVICE uint32_t atomic_max(uint32_t *target, uint32_t value) {
     return atomicMax(target, value);
 }
 #endif
-
-SB_DEVICE int lane_index() {
-    return thread_index() & (warp_size - 1);
-}
-
-SB_DEVICE int warp_index() {
-    return int(unsigned(thread_index()) / warp_size);
-}
-
-SB_DEVICE LaneMask lanes_below() {
-    return (LaneMask{1} << lane_index()) - 1;
-}
 
 /* A load that L2 need not keep, so that it displaces as little else as it can. */
 template <class T>

@@ -6,7 +6,7 @@ set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/sortbench)
 
 set_target_properties(sortbench PROPERTIES EXPORT_NAME program)
 install(TARGETS sortbench EXPORT sortbench)
-install(TARGETS sb_shared sb_library EXPORT sortbench
+install(TARGETS sb_shared sb_library sb_device_header EXPORT sortbench
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY algos/include/sortbench TYPE INCLUDE)
 install(DIRECTORY docs/ TYPE DOC)

@@ -32,6 +32,11 @@ cmake -S "$root/examples/library" -B found -G Ninja -DCMAKE_PREFIX_PATH="$prefix
 cmake --build found
 expect_equal "$(found/sort_on_host)" "$sorted"
 
+if command -v nvcc >/dev/null; then
+    cmake -S "$root/examples/device" -B kernels -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+    cmake --build kernels
+fi
+
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix"/lib* -maxdepth 3 -name sortbench.pc -print -quit)")
 export PKG_CONFIG_PATH
 libraries=$(pkg-config --variable=libdir sortbench)
