@@ -4,11 +4,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef enum fault {
     NONE,
     OVERFULL_IN_BATCH, /* above 32 rows, the last bin has room for 16,384 keys */
     STALE_COUNTS,      /* a row of at most K keys returns before it clears the next long row's */
+    SHARED_COUNTS,     /* all callers count their long rows in one place */
 } fault;
 
 enum { BINS = 256, BATCH = 32, ROOM = 16384, LONG_ROW = 57344 };
@@ -28,7 +30,7 @@ static void select_row(const sb_problem *p, const uint32_t *keys, uint32_t n, ui
     for (uint64_t sum = counts[0]; sum < p->k && last < BINS - 1;)
         sum += counts[++last];
     for (uint32_t i = 0; i < n; i++) {
-        if (keys[i] >> 24 < last)
+        if (keys[i] >> 24 < last && taken < p->k)
             indices[taken++] = i;
         else if (keys[i] >> 24 == last && held < room)
             candidates[held++] = (uint64_t)keys[i] << 32 | i;
@@ -53,7 +55,12 @@ static sb_status run(const sb_problem *p) {
     if (p->scratch_bytes < scratch_bytes(p))
         return SB_SHORT_SCRATCH;
     const uint32_t room = f == OVERFULL_IN_BATCH && p->segment_count > BATCH ? ROOM : UINT32_MAX;
-    uint64_t in_turn[2][BINS] = {{0}};
+    static uint64_t shared[2][BINS];
+    uint64_t mine[2][BINS];
+    uint64_t(*in_turn)[BINS] = f == SHARED_COUNTS && p->count > LONG_ROW ? shared : mine;
+    memset(in_turn, 0, sizeof mine);
+    if (in_turn == shared)
+        usleep(1000); /* lets another caller in, even on one core */
     for (uint64_t row = 0; row < p->segment_count; row++) {
         const uint32_t n = (uint32_t)(p->end_offsets[row] - p->begin_offsets[row]);
         uint64_t own[BINS] = {0};
@@ -78,5 +85,6 @@ const sb_algo sb_broken_topks_on_host[] = {
     TOPK("topk-control", NONE),
     TOPK("overfull-in-batch", OVERFULL_IN_BATCH),
     TOPK("stale-counts", STALE_COUNTS),
+    TOPK("shared-counts", SHARED_COUNTS),
     {0},
 };

@@ -33,6 +33,8 @@ expect_kind shortcut only-sentinels padding
 expect_kind shortcut short-run-stack shortcuts
 expect_kind "crowded bucket" overfull-in-batch many
 expect_kind "segment shape" stale-counts segments
+expect_exit 1 check --algo shared-counts --part streams --no-shrink
+expect_exit 0 check --algo shared-counts --part repeats
 expect_kind "padding meets data" pads-with-value padding
 expect_kind "buffers and errors" reads-ahead buffers
 expect_kind "buffers and errors" reads-behind buffers
@@ -41,4 +43,4 @@ for name in keeps-plan sorts-once; do
     expect_exit 1 eval "$(sed -n 's/^  repeat: //p' stdout)"
 done
 expect_exit 0 check --algo host-control,topk-control --quick
-expect_exit 0 check --algo topk-control --part segments
+expect_exit 0 check --algo topk-control --part segments,streams

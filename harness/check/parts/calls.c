@@ -246,8 +246,28 @@ void sb_part_repeats(sb_suite *suite) {
     repeat_on(suite, 1);
 }
 
+/* State that callers share is likeliest on the long paths, where the samples can afford one run.
+ * A K deep in the row makes a top-k depend on all of a histogram. */
+static void overlap_long_calls(sb_suite *suite) {
+    enum { RUNS = 6 };
+    const sb_check_request *request = suite->tester->request;
+    if (!suite->crossed || request->repeats || suite->sizes_given)
+        return;
+    SB_FOR_EACH(sb_op, op, suite->sets.ops) {
+        sb_test test = sb_draw_telling(suite, suite->crossed);
+        sb_use_op(suite, &test, op);
+        if (!suite->given->on[SB_AXIS_OP].count)
+            test.axes.k = sb_least(suite->crossed / 3 + 1,
+                                   suite->algo->max_k ? suite->algo->max_k : UINT64_MAX);
+        test.conditions.streams = request->streams;
+        test.conditions.runs = RUNS;
+        sb_try(suite, SB_ALWAYS, test);
+    }
+}
+
 void sb_part_streams(sb_suite *suite) {
     repeat_on(suite, suite->tester->request->streams);
+    overlap_long_calls(suite);
     SB_FOR_EACH_SAMPLE(length, suite)
     SB_FOR_EACH(sb_layout, layout,
                 sb_target_is_gpu(suite->algo->target) ? suite->sets.layouts : 0) {
