@@ -267,6 +267,7 @@ SB_KERNEL(copy_threads, 2)
 void copy_long_buckets(SortArgs<Key> args, Plan<Key, Tag> plan) {
     CopyShared &shared = *shared_memory<CopyShared>();
     BlockReducer reducer(shared.reducer);
+    release_next_launch(); /* which most likely has nothing to do either */
     follow_previous_launch();
     SB_NO_UNROLL
     for (uint32_t w = block_index(); w < *plan.window_count; w += block_count()) {
