@@ -59,11 +59,13 @@ void count_keys(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t span) {
     const auto thread = uint32_t(thread_index());
     const uint32_t reader = block_index() / parts * count_threads + thread;
     uint32_t *counters = shared_memory<uint32_t>();
-    for (uint32_t i = thread; i < (span << copies_log2) / 4; i += count_threads)
+    for (uint32_t i = thread; i <= (span << copies_log2) / 4; i += count_threads)
         shared_memory<Vector>()[i] = {};
     const auto count = [&](uint32_t key) {
-        if (copies_log2 || key - first < span)
-            atomic_add(&counters[(key - first) << copies_log2 | thread % (1 << copies_log2)], 1);
+        /* Another block's key goes to the counter after the last, which costs less than a branch.
+         */
+        const uint32_t value = copies_log2 ? key : lesser(key - first, span);
+        atomic_add(&counters[value << copies_log2 | thread % (1 << copies_log2)], 1);
     };
     follow_previous_launch();
     const auto *keys = in_global_memory(static_cast<const Stored *>(args.in.keys));
@@ -137,7 +139,7 @@ SB_DEVICE uint32_t value_at(const Ends &ends, uint32_t position, uint32_t low, u
 
 /* Each block writes an equal stretch, however the counts fall. */
 template <class Stored>
-SB_KERNEL(fill_threads, 4)
+SB_KERNEL(fill_threads, 8)
 void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block) {
     constexpr int bits = 8 * sizeof(Stored);
     constexpr uint32_t per_vector = Vectors<Stored>::keys;
@@ -203,13 +205,16 @@ sb_status sort(const sb_problem &problem) {
     const SortArgs<uint32_t> args(problem);
     const Gpu gpu = current_gpu();
     uint32_t span = tally.values;
-    const auto counter_bytes = [&] { return (span << tally.copies_log2) * sizeof(uint32_t); };
+    const auto counter_bytes = [&] {
+        return (span << tally.copies_log2) * sizeof(uint32_t) + sizeof(Vector);
+    };
     while (tally.groups > 1 && counter_bytes() > size_t(gpu.shared_bytes))
         span /= 2;
     const uint64_t parts = tally.values / span, sms = uint64_t(gpu.sms);
     const uint64_t vectors = divide_up(problem.count, Vectors<Stored>::keys);
     const uint64_t readers = lesser(divide_up(vectors, count_threads), greater(sms / parts, 1));
-    const uint64_t vectors_a_block = round_up(divide_up(vectors, 4 * sms), fill_threads);
+    const uint64_t vectors_a_block =
+        fill_threads * lesser(divide_up(vectors, 4 * sms * fill_threads), vectors_a_thread);
 
     SB_TRY(clear_words(tally.counts, tally.group_totals, problem.stream));
     SB_TRY(launch<count_keys<Stored>>(
