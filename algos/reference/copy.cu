@@ -39,10 +39,13 @@ SB_KERNEL(threads, 1) void copy_bytes(Buffer keys, Buffer values, uint32_t key_b
     }
 }
 
-/* A thread's 16 bytes, of which those past `bytes` are zero. */
-SB_DEVICE Vector load_part(const char *from, uint64_t first, uint64_t bytes) {
-    if (first + sizeof(Vector) <= bytes && is_vector_aligned(from))
-        return *reinterpret_cast<const Vector *>(from + first);
+/* A thread's 16 bytes, of which those past `bytes` are zero. A top-k's reading is fastest if it
+ * keeps out of L2, so the floor's must too. */
+SB_DEVICE Vector load_part(const char *from, uint64_t first, uint64_t bytes, bool once) {
+    if (first + sizeof(Vector) <= bytes && is_vector_aligned(from)) {
+        const auto *whole = reinterpret_cast<const Vector *>(from + first);
+        return once ? load_once(whole) : *whole;
+    }
     return bit_cast<Vector>(generate<sizeof(Vector)>(
         [&](int i) { return first + unsigned(i) < bytes ? from[first + unsigned(i)] : char{0}; }));
 }
@@ -73,7 +76,7 @@ void copy_and_number(Buffer keys, uint64_t written_bytes, Indices indices, uint3
     const uint64_t first = (block_index() - (on_keys ? 0 : key_blocks)) * block_bytes +
                            uint64_t(thread_index()) * sizeof(Vector);
     if (on_keys) {
-        const Vector part = load_part(keys.from, first, keys.bytes);
+        const Vector part = load_part(keys.from, first, keys.bytes, written_bytes < keys.bytes);
         store_part(keys.to, first, written_bytes, part);
         if ((part.words[0] | part.words[1] | part.words[2] | part.words[3]) & zero)
             abort_kernel();
