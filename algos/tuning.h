@@ -19,11 +19,12 @@ enum {
     /* The mean bucket of `partition`, as a share of what a block holds. Sampling error makes the
      * longest about a third longer. */
     SB_MEAN_BUCKET_PERCENT = 70,
+    /* `warp-topk` needs a lane's minimum for each of K keys, and so this many keys for each. */
+    SB_WARP_TOPK_KEYS_A_WINNER = 8,
     /* `fused-topk` takes over from `tournament-topk` above this K, if there is a row for every few
-     * SMs. While a block descends, it asks L2 for this much of its SM's next row. */
-    SB_FUSED_ABOVE_K = 1024,
+     * SMs. */
+    SB_FUSED_ABOVE_K = 256,
     SB_FUSED_SMS_A_ROW = 3,
-    SB_FUSED_PREFETCH_KIB = 128,
     /* Sorting wins an ordered top-k once K is above both this and this share of the row. */
     SB_SORTING_ABOVE_K = 64,
     SB_SORTING_ABOVE_PERCENT = 40,

@@ -61,9 +61,12 @@ const sb_algo *topk_sort(const sb_problem &problem) {
     const bool fusing_wins = !rows.begins && problem.k > SB_FUSED_ABOVE_K &&
                              rows.count * SB_FUSED_SMS_A_ROW >= uint64_t(current_gpu().sms);
     const std::pair<const sb_algo &, bool> choices[] = {
-        {SB_SORT_SYMBOL(sort_topk), sorting_wins}, {SB_SORT_SYMBOL(warp_topk), true},
-        {SB_SORT_SYMBOL(block_topk), true},        {SB_SORT_SYMBOL(fused_topk), fusing_wins},
-        {SB_SORT_SYMBOL(tournament_topk), true},   {SB_SORT_SYMBOL(prune_topk), true},
+        {SB_SORT_SYMBOL(sort_topk), sorting_wins},
+        {SB_SORT_SYMBOL(warp_topk), problem.k <= rows.longest / SB_WARP_TOPK_KEYS_A_WINNER},
+        {SB_SORT_SYMBOL(block_topk), true},
+        {SB_SORT_SYMBOL(fused_topk), fusing_wins},
+        {SB_SORT_SYMBOL(tournament_topk), true},
+        {SB_SORT_SYMBOL(prune_topk), true},
     };
     for (const auto &[sort, suits] : choices) {
         if (suits && takes(sort, problem, rows.longest))

@@ -1,19 +1,17 @@
 /* A top-k of many long rows in one launch: each block plays its own row's tournament, and then
- * descends it. See tournament.cuh. A large k makes the descent long. Here one SM's descent overlaps
- * another's reading, and finds its row still in L2. */
+ * descends it. See tournament.cuh. A large k makes the descent long, and here one
+ * SM's descent overlaps another's reading. */
 #include "algos/select/tournament.cuh"
-#include "algos/tuning.h"
 
 namespace sb::SB_TARGET {
 namespace {
 
 constexpr int threads = max_block_threads;
 
-/* While it descends, a block asks L2 for the start of the row `ahead` rows on. */
 template <class Key>
 SB_KERNEL(threads, 1)
-void play_and_descend(SortArgs<Key> args, RowFinder rows, Tournament tournament, SelectShape shape,
-                      uint32_t ahead, Position prefetched) {
+void play_and_descend(SortArgs<Key> args, RowFinder rows, Tournament tournament,
+                      SelectShape shape) {
     SelectMemory<Key> memory(shape);
     const Row row = rows.find(block_index());
     if (row.length > tournament.fitting) {
@@ -23,9 +21,6 @@ void play_and_descend(SortArgs<Key> args, RowFinder rows, Tournament tournament,
             play_tile(args, tournament, row, tile);
         sync_block();
     }
-    if (warp_index() == 0 && prefetched && block_index() + ahead < rows.whole_rows)
-        prefetch_range(args.in.keys, args.codec.bytes,
-                       {row.begin + ahead * rows.rows.pitch, int(lesser(row.length, prefetched))});
     const uint32_t listed = descend(args, memory, shape, tournament, row);
     Finalists(args, memory, row.begin, listed).write_first(shape, block_index());
 }
@@ -50,9 +45,7 @@ sb_status run(const sb_problem *problem) {
         using Key = decltype(key);
         return launch<play_and_descend<Key>>(
             {problem->stream, plan.rows.count, threads, SelectMemory<Key>::bytes(plan.shape)},
-            SortArgs<Key>(*problem), plan.rows, plan.tournament, plan.shape,
-            uint32_t(current_gpu().sms),
-            Position(SB_FUSED_PREFETCH_KIB * 1024 / sb_key_bytes(problem->key)));
+            SortArgs<Key>(*problem), plan.rows, plan.tournament, plan.shape);
     });
 }
 
