@@ -49,8 +49,8 @@ expect_equal "$(fields .n)" "3 6 9"
 expect_exit 2 sortbench --algo cpu-radix --input keys.txt --segments rows:3 --rows 4
 expect_text stderr "the 10 keys"
 
-run --algo 'c*,qsort' --exclude 'cub-*,copy,*-bitonic' --key u32,f32 --value u32 --op sort,topk:2,topk:5 \
-    --segments rows:8,rows:12 --rows 1,3 --samples 1
+run --algo 'c*,qsort' --exclude 'cub-*,copy,counting,*-bitonic' --key u32,f32 --value u32 \
+    --op sort,topk:2,topk:5 --segments rows:8,rows:12 --rows 1,3 --samples 1
 expect_equal "$(cases 'map(.algo) | unique | join(" ")')" "cpu-radix qsort"
 
 # A filter keeps as many records as jq does.
