@@ -88,7 +88,7 @@ static const char *back_with_memory(CUdeviceptr start, size_t bytes,
 const char *sb_map_on_gpu(size_t *bytes, void **pointer) {
     CUmemAllocationProp memory;
     CUdeviceptr span = 0;
-    size_t page = 0;
+    size_t page = 1;
     const char *cause = describe_memory(&memory, &page);
     if (cause)
         return cause;
