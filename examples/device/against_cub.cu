@@ -115,11 +115,11 @@ struct Warp : Shape<Threads, N> {
     }
 };
 
-template <class T, int Threads, int N, class Method = sortbench::Fastest>
+template <class T, int Threads, int N, class Method = sortbench::Automatic>
 struct Block : Shape<Threads, N> {
     using Storage = sortbench::BlockStorage<T, Threads, N, Method>;
     static constexpr const char *name =
-        std::is_same_v<Method, sortbench::Fastest> ? "block_sort" : "MergeSort";
+        std::is_same_v<Method, sortbench::Automatic> ? "block_sort" : "MergeSort";
     __device__ static void sort(T (&items)[N], Storage &storage) {
         sortbench::block_sort<Threads>(items, storage, OurOrder<T>{});
     }
@@ -193,7 +193,8 @@ public:
         check(cudaEventCreate(&stop));
         fill<<<total / 256, 256>>>(in);
         check(cudaGetLastError());
-        printf("%-4s  copy %6.1f\n", type, time<Copy<T, 256, 4>>(1));
+        printf("\n%s: a copy takes %.1f us\n", type, time<Copy<T, 256, 4>>(1));
+        puts("call            tile  kernel     CUB  ratio      sort     CUB  ratio");
     }
 
     ~Benchmark() {
@@ -205,12 +206,12 @@ public:
     }
 
     template <class... Sorts>
-    void compare(int threads, int items = 1) {
+    void compare(const char *call, int threads, int items = 0) {
         Times ours, cub;
         (measure<Sorts>(strcmp(Sorts::name, "CUB") == 0 ? cub : ours), ...);
-        printf("%-4s %4d x %-2d %6.1f %6.1f %5.2f   %6.1f %6.1f %5.2f\n", type, threads, items,
-               ours.kernel, cub.kernel, cub.kernel / ours.kernel, ours.sort, cub.sort,
-               cub.sort / ours.sort);
+        printf(items ? "%-10s %4d x %-2d" : "%-10s %9d", call, threads, items);
+        printf(" %7.1f %7.1f %6.2f   %7.1f %7.1f %6.2f\n", ours.kernel, cub.kernel,
+               cub.kernel / ours.kernel, ours.sort, cub.sort, cub.sort / ours.sort);
     }
 
 private:
@@ -269,32 +270,60 @@ private:
 };
 
 template <class T, int Threads, int N>
-using Ours = std::conditional_t < Threads <= 32 &&
-             Threads *N<1024, Warp<T, Threads, N>, Block<T, Threads, N>>;
+using Default = Block<T, Threads, N>;
 template <class T, int Threads, int N>
 using Merge = Block<T, Threads, N, sortbench::MergeSort>;
 
-template <class T, int Tile, int... N>
+template <template <class, int, int> class Ours, int Tile, int... N, class T>
 void best_shapes(Benchmark<T> &benchmark) {
-    benchmark.template compare<Ours<T, Tile / N, N>..., Cub<T, Tile / N, N + 1>...>(Tile);
+    benchmark.template compare<Ours<T, Tile / N, N>..., Cub<T, Tile / N, N + 1>...>(
+        Ours<T, 32, 1>::name, Tile);
 }
 
-template <class T, int Threads, int N>
+template <template <class, int, int> class Ours, int Threads, int N, class T>
 void same_shape(Benchmark<T> &benchmark) {
-    benchmark.template compare<Ours<T, Threads, N>, Cub<T, Threads, N>>(Threads, N);
+    benchmark.template compare<Ours<T, Threads, N>, Cub<T, Threads, N>>(Ours<T, Threads, N>::name,
+                                                                        Threads, N);
 }
 
 template <class T>
 void compare_numbers(const char *type) {
     Benchmark<T> benchmark(type);
-    best_shapes<T, 32, 8, 16>(benchmark);
-    best_shapes<T, 256, 8, 16>(benchmark);
-    best_shapes<T, 1024, 16, 32>(benchmark);
-    best_shapes<T, 4096, 16, 32>(benchmark);
+    best_shapes<Warp, 32, 8, 16>(benchmark);
+    best_shapes<Warp, 64, 8, 16, 32>(benchmark);
+    best_shapes<Warp, 128, 8, 16, 32>(benchmark);
+    best_shapes<Warp, 256, 16, 32>(benchmark);
+    best_shapes<Warp, 512, 16, 32>(benchmark);
+    best_shapes<Default, 1024, 16, 32>(benchmark);
+    best_shapes<Default, 2048, 16, 32>(benchmark);
+    best_shapes<Default, 4096, 16, 32>(benchmark);
+    same_shape<Warp, 32, 1>(benchmark);
+    same_shape<Warp, 32, 4>(benchmark);
+    same_shape<Default, 128, 8>(benchmark);
+    same_shape<Default, 256, 16>(benchmark);
+}
+
+template <class T>
+void compare_structs(const char *type) {
+    Benchmark<T> benchmark(type);
+    best_shapes<Warp, 32, 4, 8>(benchmark);
+    best_shapes<Warp, 128, 4, 8>(benchmark);
+    best_shapes<Default, 128, 4, 8>(benchmark);
+    best_shapes<Default, 512, 4, 8>(benchmark);
+    best_shapes<Default, 2048, 8, 16>(benchmark);
+    best_shapes<Default, 4096, 8, 16>(benchmark);
+    best_shapes<Merge, 4096, 8, 16>(benchmark);
+    same_shape<Warp, 32, 1>(benchmark);
+    same_shape<Warp, 32, 4>(benchmark);
+    same_shape<Default, 128, 8>(benchmark);
+    same_shape<Default, 256, 16>(benchmark);
 }
 
 int main(int count, char **arguments) {
     print_all = count > 1 && strcmp(arguments[1], "--all") == 0;
     compare_numbers<uint32_t>("u32");
     compare_numbers<float>("f32");
+    compare_structs<Hit<1>>("16 bytes, by one field");
+    compare_structs<Hit<2>>("16 bytes, by two fields");
+    return 0;
 }

@@ -14,3 +14,6 @@ expect_text stdout "shrunk n=3:"
 expect_exit 0 sortbench run --backend cuda --plugin "$fixtures/features.cu" --algo features \
     --key u32 --value none --dist uniform --n 1 --timing none --out -
 expect_text stdout '"status":"ok"'
+expect_exit 0 sortbench run --backend cuda --plugin "$fixtures/device_sorts.cu" \
+    --algo '*_sorts,selections,example' --key u32 --value none --dist uniform --n 1 --timing none --out -
+expect_equal "$(grep -c '"status":"ok"' stdout)" 5

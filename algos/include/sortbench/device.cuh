@@ -26,7 +26,7 @@ using detail::Bitonic;
 using detail::OddEvenMerge;
 using detail::OddEvenTransposition;
 
-using detail::Fastest;
+using detail::Automatic;
 using detail::MergeSort;
 using detail::RadixSort;
 
@@ -56,10 +56,10 @@ SB_DEVICE void warp_topk_pairs(Key (&keys)[N], Value (&values)[N], Order order =
 }
 
 /* Shared memory for one tile. Its type chooses the method. */
-template <class T, int Threads, int N, class Method = Fastest>
+template <class T, int Threads, int N, class Method = Automatic>
 using BlockStorage = detail::TileStorage<T, detail::NoValues, Threads, N, Method>;
 
-template <class Key, class Value, int Threads, int N, class Method = Fastest>
+template <class Key, class Value, int Threads, int N, class Method = Automatic>
 using BlockPairStorage = detail::TileStorage<Key, Value, Threads, N, Method>;
 
 /* Each Threads consecutive threads sort a tile, in storage of their own. The whole block must make

@@ -7,14 +7,14 @@
 
 namespace sortbench::detail {
 
-struct Fastest {};
+struct Automatic {};
 
 template <class Method>
 constexpr bool is_network =
     std::is_same_v<Method, Bitonic> || std::is_same_v<Method, OddEvenTransposition> ||
     std::is_same_v<Method, OddEvenMerge>;
 
-using MergeSort = MergeSortOf<32>;
+using MergeSort = MergeSortOf<0>;
 
 constexpr size_t most_static_shared_bytes = size_t{48} * 1024;
 
@@ -75,7 +75,7 @@ class TileStorage {
                   "A sorting network needs a power of two of threads. MergeSort takes any number.");
 
     using Item = typename AsBytes<Key, Value>::Item;
-    static constexpr bool chooses = std::is_same_v<Method, Fastest>;
+    static constexpr bool chooses = std::is_same_v<Method, Automatic>;
 
     /* Room to turn a square, or else for one round of an exchange between warps. */
     static constexpr bool turns =
@@ -87,11 +87,11 @@ class TileStorage {
             : lesser(round_up(Count * words_in<Item>, 4), Threads <= 512 ? 16 : 8);
     static constexpr bool has_network = is_network<Method> || (chooses && is_power_of_two(Threads));
 
-    /* Fastest does without a merge sort that a __shared__ variable could not hold. */
+    /* Automatic does without a merge sort that a __shared__ variable could not hold. */
     using TileMethod = std::conditional_t<chooses || is_network<Method>, MergeSort, Method>;
     static constexpr size_t tile_bytes = TileMethod::template bytes<Item, Threads, Count>;
-    static constexpr bool has_tile = !has_network || (chooses && Threads > min_warp_size &&
-                                                      tile_bytes <= most_static_shared_bytes);
+    static constexpr bool has_tile =
+        !has_network || (chooses && tile_bytes <= most_static_shared_bytes);
 
     static constexpr size_t bytes = greater(
         has_network ? sizeof(uint32_t) * Threads * network_words : 0, has_tile ? tile_bytes : 0);
@@ -106,7 +106,7 @@ public:
         constexpr bool selects = K != every_item;
         static_assert(
             !selects || (has_network && (chooses || std::is_same_v<Method, Bitonic>)),
-            "A top-k needs a power of two of threads, and storage for Fastest or Bitonic.");
+            "A top-k needs a power of two of threads, and storage for Automatic or Bitonic.");
         if constexpr (has_network && (selects || !has_tile || sorts_as_words<Key, Value, Order>)) {
             using Team = BasicTeam<Threads, network_words, CallerMemory<Threads>>;
             const Team team(Threads, {reinterpret_cast<uint32_t *>(vectors)});

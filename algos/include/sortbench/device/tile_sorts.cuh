@@ -16,9 +16,10 @@ struct NoMemory {
 template <int Lanes>
 using WarpTeam = BasicTeam<Lanes, 0, NoMemory>;
 
+/* Waits for this thread's aligned group of `size`, in a tile of Threads. */
 template <int Threads>
-SB_DEVICE void sync_part() {
-    Threads <= min_warp_size &&is_power_of_two(Threads) ? sync_warp() : sync_block();
+SB_DEVICE void sync_group(int size) {
+    size <= lesser(Threads & -Threads, min_warp_size) ? sync_warp() : sync_block();
 }
 
 /* Threads' items lie an odd number of slots apart, so that they fall in different banks. */
@@ -35,15 +36,14 @@ SB_DEVICE int slot_of(int position) {
  * stride, so this wins when items are wide or comparisons dear. */
 template <int NetworkLanes>
 struct MergeSortOf {
-    /* A thread may read up to Count slots past the end, and ignores what it finds. */
     template <class Item, int Threads, int Count>
-    static constexpr size_t bytes = sizeof(Item) * ((Threads + 1) * tile_pitch<Count> + 1);
+    static constexpr size_t bytes = sizeof(Item) * Threads *tile_pitch<Count>;
 
     template <int Threads, class Item, int Count, class Key, class Order>
     SB_DEVICE static void sort(Array<Item, Count> &items, void *memory,
                                const ByComparator<Key, Order, false, Count> &by) {
-        /* The first levels are cheaper as a network, which is not stable. */
-        constexpr int lanes = is_stable<Order> ? 1 : lesser(Threads & -Threads, NetworkLanes);
+        constexpr int lanes = lesser(
+            Threads & -Threads, NetworkLanes ? NetworkLanes : network_lanes<Key, Order, Count>);
         if constexpr (is_stable<Order>) {
             repeat<Count>([&](int round) {
                 repeat<Count - 1>([&](int i) {
@@ -61,19 +61,29 @@ struct MergeSortOf {
         SB_NO_UNROLL
         for (int half = lanes; half < Threads; half *= 2) {
             repeat<Count>([&](int i) { tile[by.filling.rank * tile_pitch<Count> + i] = items[i]; });
-            sync_part<Threads>();
-            merge(items, tile, half, lesser(by.filling.count, Threads * Count), by);
-            sync_part<Threads>();
+            sync_group<Threads>(2 * half);
+            merge<Threads>(items, tile, half, by);
+            sync_group<Threads>(2 * half);
         }
     }
 
 private:
-    template <class Item, int Count, class By>
-    SB_DEVICE static void merge(Array<Item, Count> &items, const Item *tile, int half, int count,
+    /* With few items a thread the searches are most of the cost, and a network does the first
+     * levels sooner. It compares more often, so it goes furthest for an order that is known to be
+     * cheap. */
+    template <class Key, class Order, int Count>
+    static constexpr int network_lanes =
+        is_stable<Order> || Count > 8                ? 1
+        : Count == 1 || is_numeric_order<Key, Order> ? 32
+                                                     : 16 / power_of_two_from<Count>;
+
+    template <int Threads, class Item, int Count, class By>
+    SB_DEVICE static void merge(Array<Item, Count> &items, const Item *tile, int half,
                                 const By &by) {
         const auto at = [&](int position) { return tile[slot_of<Count>(position)]; };
         const int rank = by.filling.rank, first_rank = rank & -2 * half;
-        const int begin = lesser(first_rank * Count, count);
+        const int begin = first_rank * Count;
+        const int count = greater(lesser(by.filling.count, Threads * Count), begin);
         const int middle = lesser((first_rank + half) * Count, count);
         const int end = lesser((first_rank + 2 * half) * Count, count);
 
@@ -88,14 +98,17 @@ private:
                 left = probe + 1;
         }
 
+        /* What is read past the end of a run is ignored, but must lie in this group's slots. */
+        const int last = lesser(first_rank + 2 * half, Threads) * Count - 1;
+        const auto head = [&](int position) { return at(lesser(position, last)); };
         int right = sum - left;
-        Item from_left = at(left), from_right = at(right);
+        Item from_left = head(left), from_right = head(right);
         repeat<Count>([&](int i) {
             const bool takes_right =
                 right < end && (left >= middle || by.before(from_right, from_left));
             items[i] = choose(takes_right, from_right, from_left);
             if (i + 1 < Count) {
-                const Item next = at(takes_right ? ++right : ++left);
+                const Item next = head(takes_right ? ++right : ++left);
                 copy_if(takes_right, from_right, next);
                 copy_if(!takes_right, from_left, next);
             }
