@@ -125,7 +125,8 @@ public:
         tiles = onesweep.tile_count();
         turns = lesser(tiles, onesweep.portion);
         portions = onesweep.in_portions() ? divide_up(tiles, turns) : 1;
-        phases = portions * unsigned(onesweep.schedule(onesweep.counters->varying).steps());
+        longest = onesweep.schedule(onesweep.counters->varying);
+        phases = portions * unsigned(longest.steps());
         phase = 0;
         done = 0;
     }
@@ -139,13 +140,15 @@ public:
             number += own_phase % portions * turns;
         }
         const SegmentTile tile = onesweep.tile(lesser(number, tiles - 1));
-        const Schedule schedule = onesweep.schedule(onesweep.varying(tile.segment));
+        const Schedule schedule =
+            onesweep.listed ? onesweep.schedule(onesweep.varying(tile.segment)) : longest;
         const int passes = count_ones(schedule.passes);
         const auto work = own_phase >= phases                                ? Assignment::stop
                           : number >= tiles || int(step) >= schedule.steps() ? Assignment::none
                           : int(step) < passes                               ? Assignment::pass
                                                                              : Assignment::copy;
         uint32_t later = schedule.passes;
+        SB_NO_UNROLL
         for (uint32_t i = 0; i < step && later; i++)
             later &= later - 1;
         const bool begins_phase = own_phase > phase && phase + 1 < phases;
@@ -157,14 +160,16 @@ public:
     /* Reports the block's tiles of the phase before, and waits for those of all other blocks. */
     SB_DEVICE void begin_phase(const Onesweep &onesweep, uint32_t next) {
         fence_device();
-        atomic_add(&onesweep.counters->done, done);
+        uint32_t all_done = atomic_add(&onesweep.counters->done, done) + done;
         phase = next;
         done = 1;
         const uint32_t awaited = phase < phases ? phase * turns : 0;
-        for (int trips = 0; load_relaxed(&onesweep.counters->done) < awaited; trips++) {
+        for (int trips = 0; all_done < awaited; trips++) {
             if (trips == patience)
                 abort_kernel();
-            back_off();
+            if (trips > 0)
+                back_off();
+            all_done = load_relaxed(&onesweep.counters->done);
         }
         fence_device();
     }
@@ -172,6 +177,7 @@ public:
 private:
     uint32_t tiles, turns; /* the latter: in a phase */
     uint32_t portions, phases;
+    Schedule longest; /* which is that of a lone segment */
     uint32_t phase;
     uint32_t done; /* the block's turns in that phase */
 };
