@@ -49,8 +49,7 @@ struct OddEvenTransposition {
         static_assert(Count == 1 || Count % 2 == 0,
                       "Odd-even transposition needs one item a thread, or an even number.");
         const int rounds = team.size * Count;
-        SB_NO_UNROLL
-        for (int round = 0; round < rounds; round += 2) {
+        const auto two_rounds = [&] {
             if constexpr (Count > 1) {
                 compare_within<1>(items, by);
                 order_odd_runs<1>(items, team, team.size, by);
@@ -58,7 +57,11 @@ struct OddEvenTransposition {
                 compare_across(items, team, 1, by);
                 order_odd_threads(items, team, 1, team.size, by);
             }
-        }
+        };
+        /* Spare rounds change nothing, and a longer body finds its neighbours less often. */
+        SB_NO_UNROLL
+        for (int round = 0; round < rounds; round += 8)
+            repeat<4>([&](int) { two_rounds(); });
     }
 };
 
