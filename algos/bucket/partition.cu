@@ -7,132 +7,17 @@
  * A bucket that is too long for a block is copied to its place by all blocks. That is the end of it
  * if its keys are all equal; otherwise the sample was fooled, and onesweep sorts it there. Launches
  * with nothing to do return at once. */
-#include "algos/bucket/bin_sort.cuh"
-#include "algos/bucket/pieces.cuh"
-#include "algos/bucket/tile_partition.cuh"
-#include "algos/radix/onesweep.cuh"
-#include "algos/sorts.h"
-#include "algos/tuning.h"
+#include "algos/bucket/partition_plan.cuh"
 
 namespace sb::SB_TARGET {
 
-SB_SORT_DECLARATION(auto);
 SB_SORT_DECLARATION(prefix_radix);
 SB_SORT_DECLARATION(segmented);
 
 namespace {
 
-/* How a problem's rows are divided, on the current GPU. */
 template <class Key, class Tag>
-struct Division {
-    using Partition = TilePartition<Key, Tag>;
-    static constexpr int finish_threads = BinSortShape<Key, Tag>::most_threads;
-    static constexpr int finish_header_bytes = sizeof(Pieces);
-
-    Gpu gpu;
-    Rows rows;
-    int value_bytes; /* on the way; an index needs four */
-    BinSortShape<Key, Tag> finish;
-    PieceTable table = {};
-    int samples_a_bucket = 0; /* none if the rows are too long */
-
-    explicit Division(const sb_problem &problem)
-        : gpu(current_gpu()), rows(problem),
-          value_bytes(problem.op == SB_OP_SORT ? int(sb_value_bytes(problem.value)) : 4),
-          finish(finish_threads, gpu.shared_bytes - finish_header_bytes, value_bytes) {
-        const int area_bytes = gpu.shared_bytes - int{sizeof(typename Partition::Shared)};
-        if (rows.length == 0 || !finish.is_usable() || area_bytes < Partition::least_area_bytes)
-            return;
-        constexpr int tile_step = 256;
-        const int longest_tile = lesser(area_bytes / finish.element_bytes / tile_step * tile_step,
-                                        Partition::longest_tile);
-        /* Sampling error makes the longest bucket about a third longer than the mean. */
-        const int longest_mean = finish.capacity * SB_MEAN_BUCKET_PERCENT / 100;
-        const uint64_t tiles = parts(longest_tile, gpu.sms);
-        const uint64_t buckets = lesser(parts(longest_mean, gpu.sms), most_buckets);
-        const uint64_t mean = divide_up(rows.length, buckets);
-        if (tiles > Pieces::most_tiles || mean * 13 > uint64_t(finish.capacity) * 10)
-            return;
-        table.buckets = int(buckets);
-        table.tile_keys = int(round_up(divide_up(rows.length, tiles), tile_step));
-        table.tiles = divide_up(int(rows.length), table.tile_keys);
-        samples_a_bucket = samples_for(float(finish.capacity) / float(mean));
-    }
-
-    size_t partition_bytes() const {
-        return sizeof(typename Partition::Shared) +
-               size_t(greater(Partition::least_area_bytes, table.tile_keys * finish.element_bytes));
-    }
-
-private:
-    /* Parts of a row of at most `longest` keys, enough for all rows to fill whole waves. */
-    uint64_t parts(int longest, int wave) const {
-        constexpr uint64_t shortest = 2048;
-        const uint64_t fewest = divide_up(rows.length, uint64_t(longest));
-        const uint64_t filling = round_up(fewest * rows.count(), uint64_t(wave)) / rows.count();
-        return greater(lesser(filling, rows.length / shortest), fewest);
-    }
-
-    /* Enough to put the capacity five standard deviations above the mean. */
-    static int samples_for(float headroom) {
-        const float deviations = 5.5F / (headroom - 1);
-        return lesser(greater(round_up(int(deviations * deviations), 2), 62), 256);
-    }
-};
-
-/* A part of a bucket that is too long for a block. */
-struct Window {
-    uint32_t row, bucket, begin;
-};
-
-template <class Key, class Tag>
-struct Plan : Division<Key, Tag> {
-    using Base = Division<Key, Tag>;
-    Buffers buffers;
-    Onesweep overfull;
-    uint32_t *window_count;
-    Window *windows;
-    Key *splitters, *sample, *sorted_sample;
-
-    Plan(const sb_problem &problem, Scratch &scratch)
-        : Base(problem), buffers(problem, scratch, 2),
-          overfull(problem, scratch, most_overfull(), uint64_t(this->finish.capacity) + 1),
-          window_count(scratch.take<uint32_t>(1)),
-          windows(scratch.take<Window>(most_overfull() + problem.count / Pieces::longest_window)),
-          splitters(scratch.take<Key>(bucket_count())) {
-        this->table.begins =
-            scratch.take<uint16_t>(this->rows.count() * this->table.entries_a_row());
-        overfull.take_tables(scratch, Buffers(buffers.out, buffers.spare));
-        sample = scratch.take<Key>(sample_count());
-        sorted_sample = scratch.take<Key>(sample_count());
-    }
-
-    uint64_t most_overfull() const {
-        return this->rows.count() * (this->rows.length / uint64_t(this->finish.capacity + 1));
-    }
-
-    uint64_t bucket_count() const { return this->rows.count() * unsigned(this->table.buckets); }
-    uint64_t sample_count() const { return bucket_count() * unsigned(this->samples_a_bucket); }
-    SB_HOST_DEVICE int samples_a_row() const {
-        return this->table.buckets * this->samples_a_bucket;
-    }
-
-    sb_problem sample_sort(const sb_problem &problem, Scratch &scratch) const {
-        sb_problem sort = sort_of_words(sample, sorted_sample, this->rows.count(),
-                                        uint64_t(samples_a_row()), problem.stream);
-        scratch.take_for(sort, SB_SORT_SYMBOL(auto));
-        return sort;
-    }
-};
-
-template <class Key, class Tag>
-struct Layout {
-    Plan<Key, Tag> plan;
-    sb_problem sample_sort;
-
-    Layout(const sb_problem &problem, Scratch &scratch)
-        : plan(problem, scratch), sample_sort(plan.sample_sort(problem, scratch)) {}
-};
+using Plan = PartitionPlan<Key, Tag>;
 
 constexpr int sampling_threads = 256;
 
@@ -179,7 +64,7 @@ void partition_tiles(SortArgs<Key> args, Plan<Key, Tag> plan, uint32_t all_tiles
     for (; left > 0; row++, tile = 0) {
         const auto &classifier =
             partition.learn({plan.sorted_sample + uint64_t{row} * unsigned(plan.samples_a_row()),
-                             table.buckets, plan.samples_a_bucket});
+                             plan.shares, plan.samples_a_share, table.buckets});
         for (int i = thread_index(); tile == 0 && i < table.buckets; i += block_size())
             plan.splitters[row * unsigned(table.buckets) + unsigned(i)] = classifier.splitter(i);
         SB_NO_UNROLL
@@ -309,7 +194,7 @@ template <class Key, class Tag>
 sb_status sort(const sb_problem &problem) {
     using Partition = TilePartition<Key, Tag>;
     Scratch scratch(problem);
-    const Layout<Key, Tag> layout(problem, scratch);
+    const PartitionLayout<Key, Tag> layout(problem, scratch);
     SB_TRY(scratch.check());
     const Plan<Key, Tag> &plan = layout.plan;
     const Buffers &buffers = plan.buffers;
@@ -348,14 +233,14 @@ bool suits(const sb_problem &problem) {
     const bool crosses_gaps = problem.buffers == SB_BUFFERS_DOUBLE &&
                               division.rows.pitch > division.rows.length &&
                               division.value_bytes < int(sb_value_bytes(problem.value));
-    if (division.samples_a_bucket == 0 || crosses_gaps)
+    if (division.samples_a_share == 0 || crosses_gaps)
         return false;
     /* Short rows have the most samples for their keys, and could break `auto`'s bound on scratch.
      */
     const uint64_t input = input_bytes(problem);
     const uint64_t share = problem.buffers == SB_BUFFERS_DOUBLE ? input / 10 : input + input / 4;
     const uint64_t keys = sb_wants_keys(&problem) ? 0 : problem.count * sizeof(Key);
-    return Scratch::bytes_for<Layout<Key, Tag>>(problem) <= share + keys + (4 << 20);
+    return Scratch::bytes_for<PartitionLayout<Key, Tag>>(problem) <= share + keys + (4 << 20);
 }
 
 const sb_algo *delegate(const sb_problem *problem) {
@@ -370,7 +255,7 @@ size_t scratch_bytes(const sb_problem *problem) {
     if (const sb_algo *other = delegate(problem))
         return other->scratch_bytes(problem);
     return with_item_words(*problem, [&](auto key, auto tag) {
-        return Scratch::bytes_for<Layout<decltype(key), decltype(tag)>>(*problem);
+        return Scratch::bytes_for<PartitionLayout<decltype(key), decltype(tag)>>(*problem);
     });
 }
 

@@ -2,9 +2,8 @@
  *
  * A key's bucket is the number of splitters below it. A table over the splitters' range gives the
  * first splitter of each of its cells, which for most inputs leaves one comparison; the fullest
- * cell sets the number, so the worst input costs an ordinary binary search. A key that is as
- * common as a bucket is long gets a bucket of its own, which needs no sorting however long it is.
- */
+ * cell sets the number, so the worst input costs an ordinary binary search. A common key
+ * gets a bucket of its own, which needs no sorting however long it is. */
 #ifndef SB_ALGOS_BUCKET_SPLITTERS_CUH
 #define SB_ALGOS_BUCKET_SPLITTERS_CUH
 
@@ -16,23 +15,37 @@ constexpr int bucket_bits = 10;
 constexpr int bucket_slots = 1 << bucket_bits;
 constexpr int most_buckets = bucket_slots - 1; /* the last is for missing keys */
 
-/* One row's sample, as its keys compare. */
+/* One row's sample, as its keys compare. Cuts divide it into equal shares, and there are at least
+ * as many buckets. */
 template <class Key>
 struct SortedSample {
     const Key *words;
-    int buckets, per_bucket;
+    int shares, per_share, buckets;
 
-    /* The last word of a bucket. A cut moves by up to half a bucket, to the end of a long run of
-     * equal words or to just before one. */
-    SB_DEVICE Key splitter(int bucket) const {
-        if (bucket >= buckets - 1)
-            return ~Key{0};
-        const Key *at = words + (bucket + 1) * per_bucket - 1;
-        const Key behind = at[-per_bucket / 2], word = *at, ahead = at[per_bucket / 2];
-        const bool run_reaches_next_cut = bucket + 2 < buckets && ahead == at[per_bucket];
-        const bool cuts_before = ahead == word ? run_reaches_next_cut || behind != word
-                                               : run_reaches_next_cut && behind != word;
-        return cuts_before && ahead > 0 ? ahead - 1 : word;
+    /* The word at the end of a share, the words half a share to either side, and at the next cut.
+     */
+    struct Cut {
+        Key behind, word, ahead, next;
+        bool has_next;
+
+        SB_DEVICE bool is_common() const { return behind == word || ahead == word; }
+
+        /* If it can have only one splitter, the cut moves to the end of a long run of equal words,
+         * or to just before one. */
+        SB_DEVICE Key lone_splitter() const {
+            const bool run_reaches_next = has_next && ahead == next;
+            const bool cuts_before = ahead == word ? run_reaches_next || behind != word
+                                                   : run_reaches_next && behind != word;
+            return cuts_before && ahead > 0 ? ahead - 1 : word;
+        }
+    };
+
+    /* Past the last cut there are words of all ones, which bound no bucket. */
+    SB_DEVICE Cut cut(int share) const {
+        if (share >= shares - 1)
+            return {0, ~Key{0}, 0, 0, false};
+        const Key *at = words + (share + 1) * per_share - 1;
+        return {at[-per_share / 2], *at, at[per_share / 2], at[per_share], share + 2 < shares};
     }
 };
 
@@ -49,7 +62,7 @@ public:
                          BlockReducer &reducer, uint32_t *workspace) {
         auto &own_cells = reinterpret_cast<CellCounts *>(workspace)[thread_index()];
         own_cells = {};
-        const int count = keep_distinct(sample, reducer);
+        const int count = choose_splitters(sample, reducer);
         const Bounds<Key> range = {splitters[0], splitters[greater(count - 1, 0)]};
         const BitScale<Key> bits(range, cells);
         const ValueScale<Key> values(range, cells);
@@ -113,22 +126,41 @@ private:
     Key splitters[2 * bucket_slots]; /* a search may run past the last, into words of all ones */
     alignas(Vector) uint16_t first_of_cell[cells];
 
-    /* Repeats would only bound empty buckets, and lengthen the search. */
-    SB_DEVICE int keep_distinct(const SortedSample<Key> &sample, BlockReducer &reducer) {
+    /* If there are buckets enough, a common word at a cut gets a splitter on either side. Repeats
+     * are left out, since they would only bound empty buckets and lengthen the search. */
+    SB_DEVICE int choose_splitters(const SortedSample<Key> &sample, BlockReducer &reducer) {
         constexpr int own = divide_up(bucket_slots, Threads);
         const int first = thread_index() * own;
-        const auto words = generate<own + 1>([&](int i) { return sample.splitter(first + i); });
+        const auto cuts = generate<own + 1>([&](int i) { return sample.cut(first + i); });
         for (int i = thread_index(); i < 2 * bucket_slots; i += Threads)
             splitters[i] = ~Key{0};
-        uint32_t kept = 0;
-        repeat<own>([&](int i) { kept += words[i] != words[i + 1]; });
-        Sums sums = reducer.sums(kept);
-        repeat<own>([&](int i) {
-            if (words[i] != words[i + 1])
-                splitters[sums.before++] = words[i];
-        });
+        const auto for_each_of_both = [&](auto visit) {
+            repeat<own>([&](int i) {
+                const auto &cut = cuts[i];
+                const bool is_last =
+                    cut.word != cuts[i + 1].word || (cut.is_common() && !cut.has_next);
+                if (is_last && cut.is_common() && cut.word > 0)
+                    visit(cut.word - 1);
+                if (is_last && cut.word != ~Key{0})
+                    visit(cut.word);
+            });
+        };
+        const auto for_each_lone = [&](auto visit) {
+            repeat<own>([&](int i) {
+                if (cuts[i].lone_splitter() != cuts[i + 1].lone_splitter())
+                    visit(cuts[i].lone_splitter());
+            });
+        };
+        uint32_t counts = 0; /* of either way, in the halves of a word */
+        for_each_of_both([&](Key) { counts += 1; });
+        for_each_lone([&](Key) { counts += 1 << 16; });
+        const Sums sums = reducer.sums(counts);
+        const int shift = int(sums.total & UINT16_MAX) < sample.buckets ? 0 : 16;
+        Key *next = splitters + (sums.before >> shift & UINT16_MAX);
+        const auto append = [&](Key splitter) { *next++ = splitter; };
+        shift ? for_each_lone(append) : for_each_of_both(append);
         sync_block();
-        return int(sums.total);
+        return int(sums.total >> shift & UINT16_MAX);
     }
 
     template <class Scale>

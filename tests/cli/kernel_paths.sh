@@ -100,6 +100,9 @@ all_right 4 --algo partition --n 90001 --key f32 --op argsort --value u64 --shar
     --segments rows:30000:30003 --float-order nan-largest --dist specials,spikes \
     --buffers keep,double --warp-size 64
 expect_equal "$(field_by buffers calls)" "null=null double=segmented null=null double=segmented"
+# Common keys with a spare bucket each, and too many of them for that.
+all_right 3 --algo partition --n 50001 --key u32 --value u32 --sms 20 --shared-kib 227 \
+    --dist extremes,spikes,duplicates:30
 # Segments on both sides of what one block's bins hold.
 all_right 6 --algo segmented --n 60000 --key i32 --value u32 --dist uniform --shared-kib 227 \
     --segments fixed:4097,fixed:24576,fixed:24577 --buffers keep,double
