@@ -14,8 +14,6 @@ constexpr bool is_network =
     std::is_same_v<Method, Bitonic> || std::is_same_v<Method, OddEvenTransposition> ||
     std::is_same_v<Method, OddEvenMerge>;
 
-using MergeSort = MergeSortOf<0>;
-
 constexpr size_t most_static_shared_bytes = size_t{48} * 1024;
 
 /* K of a sort that is not a top-k. */

@@ -34,16 +34,14 @@ SB_DEVICE int slot_of(int position) {
 /* Merges runs in pairs. Each thread finds where its outputs begin in the two runs by a binary
  * search, and merges from there. A level moves an item once, where a network's moves it at every
  * stride, so this wins when items are wide or comparisons dear. */
-template <int NetworkLanes>
-struct MergeSortOf {
+struct MergeSort {
     template <class Item, int Threads, int Count>
-    static constexpr size_t bytes = sizeof(Item) * Threads *tile_pitch<Count>;
+    static constexpr size_t bytes = sizeof(Item) * (size_t{Threads} * tile_pitch<Count>);
 
     template <int Threads, class Item, int Count, class Key, class Order>
     SB_DEVICE static void sort(Array<Item, Count> &items, void *memory,
                                const ByComparator<Key, Order, false, Count> &by) {
-        constexpr int lanes = lesser(
-            Threads & -Threads, NetworkLanes ? NetworkLanes : network_lanes<Key, Order, Count>);
+        constexpr int lanes = lesser(Threads & -Threads, network_lanes<Key, Order, Count>);
         if constexpr (is_stable<Order>) {
             repeat<Count>([&](int round) {
                 repeat<Count - 1>([&](int i) {
@@ -72,10 +70,10 @@ private:
      * levels sooner. It compares more often, so it goes furthest for an order that is known to be
      * cheap. */
     template <class Key, class Order, int Count>
-    static constexpr int network_lanes =
-        is_stable<Order> || Count > 8                ? 1
-        : Count == 1 || is_numeric_order<Key, Order> ? 32
-                                                     : 16 / power_of_two_from<Count>;
+    static constexpr int network_lanes = is_stable<Order> || Count > 8                ? 1
+                                         : Count == 1 || is_numeric_order<Key, Order> ? 32
+                                         : Count <= 4 ? 16 / power_of_two_from<Count>
+                                                      : 1;
 
     template <int Threads, class Item, int Count, class By>
     SB_DEVICE static void merge(Array<Item, Count> &items, const Item *tile, int half,
