@@ -127,6 +127,8 @@ void sort_buckets(SortArgs<Key> args, Plan<Key, Tag> plan) {
     const uint32_t row = block_index() / unsigned(plan.table.buckets);
     const auto bucket = int(block_index() % unsigned(plan.table.buckets));
     follow_previous_launch();
+    if (bucket >= plan.shares && plan.splitters[block_index() - 1] == ~Key{0})
+        return; /* a spare that no key needed */
     Extent out = pieces.lay_out(plan.table, row, bucket, 0, sorter.reducer);
     out.begin += row * plan.rows.pitch;
     args.in = partitioned(plan, row * plan.rows.pitch);

@@ -44,7 +44,7 @@ struct Division {
             return;
         shares = int(wanted);
         /* Spare buckets are for common keys. A lone row's come last, when SMs fall idle anyway. */
-        table.buckets = rows.count() == 1 ? lesser(shares + shares / 4, most_buckets) : shares;
+        table.buckets = rows.count() == 1 ? lesser(2 * shares, most_buckets) : shares;
         table.tile_keys = int(round_up(divide_up(rows.length, tiles), tile_step));
         table.tiles = divide_up(int(rows.length), table.tile_keys);
         samples_a_share = samples_for(float(finish.capacity) / float(mean));
