@@ -25,6 +25,8 @@ enum {
      * SMs. */
     SB_FUSED_ABOVE_K = 256,
     SB_FUSED_SMS_A_ROW = 3,
+    /* The launches of `prune-topk` cost as much as sorting this many keys for each SM. */
+    SB_PRUNING_KEYS_AN_SM = 24000,
     /* Sorting wins an ordered top-k once K is above both this and this share of the row. */
     SB_SORTING_ABOVE_K = 64,
     SB_SORTING_ABOVE_PERCENT = 40,

@@ -56,17 +56,24 @@ const sb_algo *full_sort(const sb_problem &problem) {
 /* The first that suits the problem and takes it. Only the device knows the lengths of segments. */
 const sb_algo *topk_sort(const sb_problem &problem) {
     const Segments rows(problem);
+    const auto sms = uint64_t(current_gpu().sms);
     const bool sorting_wins = problem.op == SB_OP_TOPK && problem.k > SB_SORTING_ABOVE_K &&
                               problem.k > rows.longest * SB_SORTING_ABOVE_PERCENT / 100;
-    const bool fusing_wins = !rows.begins && problem.k > SB_FUSED_ABOVE_K &&
-                             rows.count * SB_FUSED_SMS_A_ROW >= uint64_t(current_gpu().sms);
+    const bool fusing_wins =
+        !rows.begins && problem.k > SB_FUSED_ABOVE_K && rows.count * SB_FUSED_SMS_A_ROW >= sms;
+    /* It makes two sorts of about sqrt(length * k) keys a row, at half the speed of one large sort.
+     */
+    const double pruned = double(rows.count) *
+                          double(uint64_t{1} << (log2_up(rows.longest) + log2_up(problem.k)) / 2);
+    const bool pruning_wins =
+        4 * pruned + double(SB_PRUNING_KEYS_AN_SM * sms) <= double(problem.count);
     const std::pair<const sb_algo &, bool> choices[] = {
         {SB_SORT_SYMBOL(sort_topk), sorting_wins},
         {SB_SORT_SYMBOL(warp_topk), problem.k <= rows.longest / SB_WARP_TOPK_KEYS_A_WINNER},
         {SB_SORT_SYMBOL(block_topk), true},
         {SB_SORT_SYMBOL(fused_topk), fusing_wins},
         {SB_SORT_SYMBOL(tournament_topk), true},
-        {SB_SORT_SYMBOL(prune_topk), true},
+        {SB_SORT_SYMBOL(prune_topk), pruning_wins},
     };
     for (const auto &[sort, suits] : choices) {
         if (suits && takes(sort, problem, rows.longest))
