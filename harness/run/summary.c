@@ -262,12 +262,13 @@ static void print_skipped(FILE *stream, const sb_summary *s) {
 static void print_host_times(FILE *stream, const sb_summary *s) {
     for (size_t sort = 0; sort < s->plan->sorts.count; sort++) {
         const sb_tally *tally = &s->tallies[sort];
-        if (tally->most_host_ns)
-            fprintf(stream,
-                    "%s also spends %s to %s a call in Python, which its times leave out.\n",
-                    s->plan->sorts.entries[sort].algo->name,
-                    sb_duration_text((double)tally->least_host_ns).text,
-                    sb_duration_text((double)tally->most_host_ns).text);
+        if (!tally->most_host_ns)
+            continue;
+        fprintf(stream, "%s also spends ", s->plan->sorts.entries[sort].algo->name);
+        if (tally->least_host_ns < tally->most_host_ns)
+            fprintf(stream, "%s to ", sb_duration_text((double)tally->least_host_ns).text);
+        fprintf(stream, "%s a call in Python, which its times leave out.\n",
+                sb_duration_text((double)tally->most_host_ns).text);
     }
 }
 
