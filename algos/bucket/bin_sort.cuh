@@ -258,8 +258,16 @@ private:
                          [](auto &items) { merge_within<chunk>(items); });
     }
 
+    /* The lowest bit in which any words differ. Numbers that were once narrower have few bits. */
+    SB_DEVICE int lowest_varying_bit(const Words &own, const Slots &slots, Key any) {
+        Key varying = 0;
+        slots.for_each_key([&](int b, int i) { varying |= own[b][i] ^ any; });
+        return int(~reducer.max_of_warps(warp_max(~uint32_t(lowest_member(varying)))));
+    }
+
     /* Stable passes on each word's offset from the least. */
-    SB_DEVICE void sort_by_digits(Words &own, const Slots &slots, Bounds<Key> bounds) const {
+    SB_DEVICE void sort_by_digits(Words &own, const Slots &slots, Bounds<Key> bounds) {
+        const int first_shift = lowest_varying_bit(own, slots, bounds.low);
         auto &ranker = *reinterpret_cast<DigitRanker<Shape::most_threads> *>(area);
         const auto in_slot = [&](const auto &array, int b, int i) -> auto & {
             return (&array[unsigned(slots.slot(0, i))])[Slots::offset(b, 0)];
@@ -270,8 +278,8 @@ private:
         if (bounds.width() == 0)
             slots.for_each_key([&](int b, int i) { in_slot(words, b, i) = bounds.low; });
         SB_NO_UNROLL
-        for (int shift = 0; shift < bounds.width(); shift += digit_bits) {
-            if (shift > 0) {
+        for (int shift = first_shift; shift < bounds.width(); shift += digit_bits) {
+            if (shift > first_shift) {
                 sync_block();
                 slots.fill(own, Key{0}, [&](int b, int i) { return in_slot(words, b, i); });
                 sync_block();

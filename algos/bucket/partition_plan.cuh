@@ -36,7 +36,10 @@ struct Division {
         constexpr int tile_step = 256;
         const int longest_tile = lesser(area_bytes / finish.element_bytes / tile_step * tile_step,
                                         Partition::longest_tile);
-        const int longest_mean = finish.capacity * SB_MEAN_BUCKET_PERCENT / 100;
+        /* A crowded bucket with tags is slow, and in a single wave no other work hides it. */
+        const bool one_wave = problem.count <= uint64_t(finish.capacity) * unsigned(gpu.sms);
+        const int longest_mean =
+            finish.capacity * (is_value<Tag> && one_wave ? 50 : SB_MEAN_BUCKET_PERCENT) / 100;
         const uint64_t tiles = parts(longest_tile, gpu.sms);
         const uint64_t wanted = lesser(parts(longest_mean, gpu.sms), most_buckets);
         const uint64_t mean = divide_up(rows.length, wanted);
