@@ -81,6 +81,8 @@ first_runs quick run --algo=all --exclude='cub-*'
 first_runs quick sort --input keys.txt
 first_runs quick list dists
 first_runs quick gate base.jsonl new.jsonl
+first_runs quick crossover new.jsonl --along k --algo 'cub-*'
+first_runs whole crossover new.jsonl --refine
 first_runs whole --version
 first_runs whole --n 9
 first_runs whole --plugin libmine.so
