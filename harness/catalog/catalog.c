@@ -232,6 +232,19 @@ static bool note_plugins(sb_catalog *catalog, const char *list, const char *excl
     return all_run;
 }
 
+/* The user may believe that a loaded plug-in is tested, whatever --algo names. */
+static void note_idle_plugins(sb_catalog *catalog) {
+    for (const sb_entry *sort = catalog->known; sort < catalog->known + catalog->known_count;
+         sort++) {
+        bool is_idle = sort->plugin && (sort == catalog->known || sort[-1].plugin != sort->plugin);
+        for (size_t i = 0; i < catalog->count; i++)
+            is_idle &= catalog->entries[i].plugin != sort->plugin;
+        if (is_idle)
+            add_note(catalog, "no sort of the plug-in %s was chosen, so it is not tested",
+                     sort->plugin);
+    }
+}
+
 /* A line for each reason why this build lacks references that the list matches. */
 static void note_unbuilt(sb_catalog *catalog, const char *list, const char *exclude) {
     for (const sb_absent_sort *first = sb_absent_sorts; first->name; first++) {
@@ -258,10 +271,12 @@ static bool choose(sb_catalog *catalog, const char *algos, const char *exclude, 
     all_run &= note_plugins(catalog, algos ? algos : "all", exclude);
     if (why == TO_LIST || (why == TO_RUN && sb_target_is_gpu(catalog->target)))
         note_unbuilt(catalog, algos ? algos : "all", exclude);
-    if (all_run && catalog->count > 0)
-        return true;
-    return SB_FAIL(error, SB_EXIT_USAGE, "%s",
-                   catalog->note[0] ? catalog->note : "--exclude leaves no sort");
+    if (!all_run || catalog->count == 0)
+        return SB_FAIL(error, SB_EXIT_USAGE, "%s",
+                       catalog->note[0] ? catalog->note : "--exclude leaves no sort");
+    if (why != TO_LIST)
+        note_idle_plugins(catalog);
+    return true;
 }
 
 bool sb_choose_sorts(sb_catalog *catalog, const sb_setup *setup, sb_target target,

@@ -191,6 +191,39 @@ static void print_coverage(FILE *stream, const sb_suite *suite) {
     fputc('\n', stream);
 }
 
+static bool declares(const sb_algo *algo, sb_axis axis, const sb_case *chosen) {
+    switch (axis) {
+    case SB_AXIS_OP:
+        return sb_ops_of(algo) & SB_BIT(chosen->op) && (!algo->max_k || chosen->k <= algo->max_k);
+    case SB_AXIS_BUFFERS:
+        return sb_buffers_of(algo) & SB_BIT(chosen->buffers);
+    case SB_AXIS_KEY:
+        return algo->keys & SB_BIT(chosen->key);
+    case SB_AXIS_VALUE:
+        return algo->values & SB_BIT(chosen->value);
+    case SB_AXIS_ORDER:
+        return sb_orders_of(algo) & SB_BIT(chosen->order);
+    case SB_AXIS_FLOAT_ORDER:
+        return algo->float_orders & SB_BIT(chosen->float_order);
+    default:
+        return true;
+    }
+}
+
+/* What the user asked for and the sort does not declare. */
+static void print_undeclared(FILE *stream, const sb_suite *suite) {
+    for (sb_axis axis = 0; axis < SB_AXIS_COUNT; axis++) {
+        const sb_choice_list *list = &suite->given->on[axis];
+        sb_label values = {""};
+        for (size_t i = 0; i < list->count; i++)
+            if (!declares(suite->algo, axis, &list->items[i].axes))
+                sb_extend_label(&values, "%s%s", values.text[0] ? "," : "", list->items[i].text);
+        if (values.text[0])
+            fprintf(stream, "  not tried: --%s %s, which it does not take\n",
+                    sb_axis_table[axis].option, values.text);
+    }
+}
+
 /* What the sort declares and has not passed, whoever left it out. */
 static void print_gaps(FILE *stream, const sb_suite *suite) {
     const sb_check_request *request = suite->tester->request;
@@ -251,6 +284,7 @@ void sb_report_sort(sb_check_report *report, const sb_suite *suite) {
         print_coverage(report->screen, suite);
     fputs(sort->remarks, report->screen);
     if (status == SB_CASE_OK) {
+        print_undeclared(report->screen, suite);
         print_gaps(report->screen, suite);
         fputs(sort->not_tried, report->screen);
     }

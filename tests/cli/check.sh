@@ -55,6 +55,9 @@ expect_exit 0 check --algo k-up-to-32 --op topk:1..32 --quick
 expect_exit 1 check --algo k-up-to-32 --op topk:33 --quick
 expect_exit 0 check --algo wrong-buffer --buffers keep,in-place --quick
 expect_text stdout "not tried: double"
+expect_exit 0 sortbench check --backend emu --algo warp-topk --op topk:4,topk:17 --buffers keep,in-place --quick
+expect_text stdout "not tried: --op topk:17, which it does not take"
+expect_text stdout "not tried: --buffers in-place, which it does not take"
 expect_exit 0 check --algo index-from-buffer --segments rows:5 --rows 1
 expect_exit 1 check --algo index-from-buffer --segments rows:5 --rows 2
 expect_exit 2 check --algo sound-selection --op topk:5 --buffers double

@@ -18,6 +18,10 @@ expect_refusal() {
 build mine
 expect_exit 0 sortbench check --plugin mine.so --quick
 expect_text stdout "1 passed, 0 failed"
+expect_exit 0 sortbench check --plugin mine.so --algo cpu-bitonic --quick
+expect_text stdout "mine.so was chosen, so it is not tested"
+expect_exit 0 sortbench --plugin mine.so --algo cpu-bitonic --n 9 --out other.jsonl
+expect_text stderr "mine.so was chosen, so it is not tested"
 expect_exit 0 sortbench list algos --plugin mine.so --plugin ./mine.so
 expect_equal "$(grep -c '^my-merge ' stdout)" 1
 expect_exit 0 sortbench --plugin mine.so --algo 'my-*' --n 1000 --key u32 --value none \
