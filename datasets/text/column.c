@@ -140,11 +140,11 @@ static bool survey_cell(reader *r, const char *cell, sb_error *error) {
     return true;
 }
 
-static bool refuse_footer(const reader *r, const char *why, sb_error *error) {
+static bool refuse_footer(const reader *r, uint64_t line, const char *why, sb_error *error) {
     return SB_BAD_FILE(error, r->text,
                        "line %" PRIu64 ": %s; give --lines ..%" PRIu64
                        " to leave it out, or --lines ..%" PRIu64 " if it is data",
-                       r->last_line, why, r->last_line - 1, r->last_line);
+                       line, why, line - 1, r->last_line);
 }
 
 static bool conclude_survey(reader *r, sb_error *error) {
@@ -153,7 +153,7 @@ static bool conclude_survey(reader *r, sb_error *error) {
     if (r->count == 1)
         r->file->headless_line = 0;
     if (r->footer && r->source->last_line != r->last_line)
-        return refuse_footer(r, r->footer, error);
+        return refuse_footer(r, r->last_line, r->footer, error);
     if (r->mark)
         return true;
     r->mark = customary_mark(r);
@@ -212,11 +212,13 @@ static bool check_sum(reader *r, const sb_numeral *numeral, uint64_t bits, sb_er
                                              : (double)bits;
     const bool adds_up = fabs(key - r->sum) < 1e-4 * fabs(key);
     r->sum += isnan(key) ? 0 : key;
-    if (r->rows.line != r->last_line || !adds_up || r->source->last_line)
+    if (!adds_up || r->source->last_line)
         return true;
-    if (r->file->total_line == r->last_line)
-        return refuse_footer(r, "the last row is labelled as a total, and adds up as one", error);
-    if (r->count >= 3 || (r->count == 2 && !sb_is_numeral(r->rows.cells[0])))
+    const uint64_t line = r->rows.line;
+    const bool is_last = line == r->last_line;
+    if (is_last ? r->file->total_line == line : is_total(r->rows.cells[0]))
+        return refuse_footer(r, line, "the row is labelled as a total, and adds up as one", error);
+    if (is_last && (r->count >= 3 || (r->count == 2 && !sb_is_numeral(r->rows.cells[0]))))
         r->file->total_line = r->last_line;
     return true;
 }

@@ -246,6 +246,7 @@ TEST(doubt_is_refused_with_its_place) {
          "like a header; give --lines 2.. if it is"},
         {"a,b\nx,1\nTotals,1\n", "b", NULL, "as a total; give --lines ..2 to leave it out"},
         {"a,b,c\n1,x,1\n,Total,5\n", "c", NULL, "line 3: the last row is labelled as a total"},
+        {"a,b\nx,1\ny,3\nTotal,4\nMean,2\n", "b", NULL, "as one; give --lines ..3 to leave it out"},
         {"a,b\n1,x\n2,y\n3,TOTAL (all)\n", "a", NULL, "as a total, and adds up as one"},
         {"Prices, euros\ntea;41,19\njam;7,39\n", "2", NULL, "--delimiter , or --delimiter ';'"},
         {"a,b\nx,1\nSource: us\n", "b", NULL, "line 3: the last row is one cell of text"},
