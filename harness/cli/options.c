@@ -28,7 +28,7 @@ enum { SORTS_GROUP = 1, BACKEND_GROUP, AXES_GROUP, INPUT_GROUP };
 enum { LONGEST_TIMEOUT = 1000000 };
 
 // clang-format off
-#define PLUGIN_OPTION {"plugin", PLUGIN, "FILE", 0, "More sorts, from a .so or .cu file; may be repeated", 0}
+#define PLUGIN_OPTION {"plugin", PLUGIN, "FILE", 0, "More sorts, from a .so, .cu or .py file; may be repeated", 0}
 #define INCLUDE_OPTION {"include-dir", INCLUDE_DIR, "DIR", 0, "Where a .cu file's headers are", 0}
 #define DEFINE_OPTION {"define", DEFINE, "NAME[=VALUE]", 0, "A macro for .cu files", 0}
 // clang-format on
