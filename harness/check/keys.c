@@ -15,7 +15,9 @@ typedef struct editor {
     uint64_t parameter;
     sb_key_layout bits;
     sb_random random;
-    uint64_t special, base; /* drawn once for all the rows */
+    uint64_t special, base;          /* drawn once for all the rows */
+    uint64_t last_bits, last_number; /* in the order; they differ for floats, by being a NaN */
+    uint64_t inward;                 /* the step from there to the number before */
     uint64_t length, at;
     uint64_t run_left, run_next, run_step;
     uint64_t runs[MOST_RUNS], run_count; /* lengths still to come, the next one last */
@@ -93,6 +95,24 @@ static uint64_t source_of(editor *e, uint64_t i) {
     }
 }
 
+/* Rows take turns at the ways to mask a key: with the last number, with various huge ones, with the
+ * last but one, and with the last bits. Each round leaves about twice as many keys live. */
+static uint64_t live_or_masked(editor *e, uint64_t key, uint64_t turn) {
+    enum { WAYS = 4, ROUNDS = 12 };
+    if (sb_random_below(&e->random, e->length) + 1 < UINT64_C(1) << turn / WAYS % ROUNDS)
+        return key;
+    switch (turn % WAYS) {
+    case 0:
+        return e->last_number;
+    case 1:
+        return e->last_number + e->inward * (1 + sb_random_below(&e->random, e->bits.sign / 16));
+    case 2:
+        return e->last_number + e->inward;
+    default:
+        return e->last_bits;
+    }
+}
+
 static uint64_t edited(editor *e, uint64_t key, uint64_t row, uint64_t i) {
     const sb_key_layout *bits = &e->bits;
     switch (e->pattern) {
@@ -118,12 +138,28 @@ static uint64_t edited(editor *e, uint64_t key, uint64_t row, uint64_t i) {
         return key << bits->width / 2 | key >> bits->width / 2;
     case SB_TWO_SPECIALS:
         return special_key(bits, key & 1 ? e->parameter : e->parameter / SB_SPECIALS);
+    case SB_FEW_LIVE:
+        return live_or_masked(e, key, row + e->parameter);
     case SB_NARROW_RANGE:
         return e->base + (i == e->length / 3       ? e->parameter
                           : i == e->length * 2 / 3 ? 0
                                                    : key % (e->parameter + 1));
     default:
         return key;
+    }
+}
+
+static void find_end_of_order(editor *e, const sb_case *axes) {
+    const sb_key_layout *bits = &e->bits;
+    const bool ascending = axes->order == SB_ASCENDING;
+    if (sb_key_is_float(axes->key)) {
+        e->last_number = bits->exponent | (ascending ? 0 : bits->sign);
+        e->last_bits = e->last_number | bits->mantissa;
+        e->inward = UINT64_MAX;
+    } else {
+        const uint64_t least = sb_key_is_signed_integer(axes->key) ? bits->sign : 0;
+        e->last_bits = e->last_number = ascending ? least ^ bits->all : least;
+        e->inward = ascending ? UINT64_MAX : 1;
     }
 }
 
@@ -135,6 +171,7 @@ static editor start_editing(const sb_test *test) {
     const uint64_t bases[] = {0, 0, 0 - range / 2, sign, sign - 1 - range, ~range};
     e.special = special_key(&e.bits, sb_random_below(&e.random, specials));
     e.base = bases[sb_random_below(&e.random, sizeof bases / sizeof *bases)];
+    find_end_of_order(&e, &test->axes);
     return e;
 }
 

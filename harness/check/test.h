@@ -28,6 +28,7 @@ typedef enum sb_pattern {
     SB_NARROW_RANGE,   /* the least and the greatest key's bits differ by exactly the parameter */
     SB_TWO_SPECIALS,   /* and no other key; each parameter below SB_SPECIALS squared is a pair */
     SB_STACKED_RUNS,   /* the worst case of TimSort's stack, if that is its shortest run */
+    SB_FEW_LIVE,       /* the rest are at or near the end of the order, as padding is */
     SB_PATTERN_COUNT,
 } sb_pattern;
 

@@ -32,6 +32,8 @@ expect_kind shortcut third-value shortcuts
 expect_kind shortcut only-sentinels padding
 expect_kind shortcut short-run-stack shortcuts
 expect_kind "crowded bucket" overfull-in-batch many
+expect_exit 1 check --algo pads-in-batch --part many --no-shrink
+expect_text stdout "which is outside its segment"
 expect_kind "segment shape" stale-counts segments
 expect_exit 1 check --algo shared-counts --part streams --no-shrink
 expect_exit 0 check --algo shared-counts --part repeats

@@ -23,18 +23,36 @@ static void try_divisions(sb_suite *suite, sb_segment_form form, uint64_t keys) 
     }
 }
 
+/* A top-k of rows whose length is odd, and longer than K. */
+static sb_test draw_batch(sb_suite *suite, sb_segment_form form, uint64_t rows, uint64_t longest,
+                          uint64_t k) {
+    const uint64_t length = (sb_limit(suite, longest) - 1) | 1, max_k = suite->algo->max_k;
+    const uint32_t common = sb_keys_of_width(suite, 4);
+    sb_test test = sb_draw_segments(suite, form, length, rows * length);
+    sb_use_op(suite, &test, (sb_op)sb_pick(suite, suite->sets.ops & SB_TOPK_OPS));
+    test.axes.key = common ? (sb_key)sb_pick(suite, common) : test.axes.key;
+    if (!suite->given->on[SB_AXIS_OP].count)
+        test.axes.k = sb_least(sb_least(k, max_k ? max_k : k), (length + 1) / 2);
+    return test;
+}
+
 /* A top-k takes another kernel once the rows outnumber a warp, the SMs or some multiple of them,
- * and each has its own room for the keys at the K-th place. These rows are one crowd each. */
-static void try_crowded_batches(sb_suite *suite, sb_segment_form form, uint64_t keys) {
-    const uint32_t ops = suite->sets.ops & SB_TOPK_OPS;
-    for (uint64_t rows = 10; ops && rows < keys / 256; rows *= 4) {
-        const uint64_t length = sb_limit(suite, keys / rows - 1);
-        sb_test test = sb_draw_segments(suite, form, length, rows * length);
-        sb_use_op(suite, &test, (sb_op)sb_pick(suite, ops));
-        const uint32_t common = sb_keys_of_width(suite, 4);
-        test.axes.key = common ? (sb_key)sb_pick(suite, common) : test.axes.key;
-        sb_use_distribution(suite, &test, "one-outlier");
-        sb_try(suite, SB_ALWAYS, test);
+ * and another for a large K. Each has its own room for the keys at the K-th place, and its own
+ * padding. So that place lies in one crowd, or among masked keys, which need no long rows. */
+static void try_batches(sb_suite *suite, sb_segment_form form, uint64_t keys) {
+    enum { SMALL_K = 32, LARGE_K = 2048, LONGEST_MASKED = 5003 };
+    for (uint64_t rows = 10; suite->sets.ops & SB_TOPK_OPS && rows < keys / 256; rows *= 4) {
+        for (int large = 0; large < 2; large++) {
+            const uint64_t k = large ? LARGE_K : sb_any_number(suite, SMALL_K);
+            sb_test test = draw_batch(suite, form, rows, keys / rows, k);
+            sb_use_distribution(suite, &test, "one-outlier");
+            sb_try(suite, SB_ALWAYS, test);
+
+            test = draw_batch(suite, form, rows, sb_least(keys / rows / 4, LONGEST_MASKED), k);
+            test.axes.key = suite->sets.keys & SB_BIT(SB_F32) ? SB_F32 : test.axes.key;
+            sb_use_pattern(suite, &test, "uniform", SB_FEW_LIVE, 0);
+            sb_try(suite, SB_ALWAYS, test);
+        }
     }
 }
 
@@ -69,7 +87,7 @@ void sb_part_many(sb_suite *suite) {
             try_divisions(suite, form, sb_count_limit(suite, keys));
     }
     if (effort->large_rounds)
-        try_crowded_batches(suite, usual_rows(suite), sb_count_limit(suite, effort->longest));
+        try_batches(suite, usual_rows(suite), sb_count_limit(suite, effort->longest));
 }
 
 /* A float holds every index up to 2^24, and no more. The counts are so far past that, that most

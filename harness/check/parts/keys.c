@@ -76,6 +76,18 @@ static void try_special_pairs(sb_suite *suite, uint64_t length, uint32_t keys, u
     }
 }
 
+/* Padding reaches a top-k's output only if the K-th place is among the keys that resemble it. */
+static void try_masked_rows(sb_suite *suite, uint64_t length) {
+    enum { TURNS = 8 };
+    const uint32_t ops = suite->sets.ops & SB_TOPK_OPS;
+    for (uint64_t turn = 0; ops && turn < TURNS; turn++) {
+        sb_test test = sb_draw(suite, length);
+        sb_use_op(suite, &test, (sb_op)sb_pick(suite, ops));
+        sb_use_pattern(suite, &test, "uniform", SB_FEW_LIVE, turn);
+        sb_try(suite, sb_if_crossed(suite, length), test);
+    }
+}
+
 void sb_part_padding(sb_suite *suite) {
     try_distribution(suite, suite->sets.keys, "extremes");
     SB_FOR_EACH_SAMPLE(length, suite)
@@ -91,6 +103,9 @@ void sb_part_padding(sb_suite *suite) {
     SB_FOR_EACH_SAMPLE(length, suite) {
         try_special_pairs(suite, length, suite->sets.keys & ~SB_FLOAT_KEYS, SB_INTEGER_SPECIALS);
         try_special_pairs(suite, length, suite->sets.keys & SB_FLOAT_KEYS, SB_SPECIALS);
+    }
+    SB_FOR_EACH_SAMPLE(length, suite) {
+        try_masked_rows(suite, length);
     }
 }
 
