@@ -29,19 +29,8 @@ struct Plan : TournamentPlan {
     Plan(const sb_problem &problem, Scratch &scratch) : TournamentPlan(problem, scratch, threads) {}
 };
 
-size_t scratch_bytes(const sb_problem *problem) {
-    return problem->k <= largest_block_k ? Scratch::bytes_for<Plan>(*problem) : 0;
-}
-
 sb_status run(const sb_problem *problem) {
-    if (problem->k > largest_block_k || sb_row_count(problem) > max_blocks)
-        return SB_UNSUPPORTED;
-    Scratch scratch(*problem);
-    const Plan plan(*problem, scratch);
-    SB_TRY(scratch.check());
-    if (plan.rows.count == 0)
-        return SB_OK;
-    return with_key_word(*problem, [&](auto key) {
+    return with_tournament<Plan>(*problem, [&](auto key, const Plan &plan) {
         using Key = decltype(key);
         return launch<play_and_descend<Key>>(
             {problem->stream, plan.rows.count, threads, SelectMemory<Key>::bytes(plan.shape)},
@@ -63,7 +52,7 @@ SB_SORT(fused_topk) = {
     .stable = true,
     .bit_ranges = true,
     .path_limits = tournament_limits,
-    .scratch_bytes = scratch_bytes,
+    .scratch_bytes = tournament_scratch_bytes<Plan>,
     .run = run,
     SB_TAKES_TOPK_UP_TO(largest_block_k),
 };

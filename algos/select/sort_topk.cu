@@ -86,10 +86,7 @@ SB_SORT(sort_topk) = {
     .bit_ranges = true,
     .scratch_bytes = scratch_bytes,
     .run = run,
-    .ops = SB_TOPK_OPS,
-    .key_output = SB_KEYS_OPTIONAL,
-    .row_pitches = true,
-    .device_counts = true,
+    SB_TAKES_TOPK_UP_TO(0),
 };
 
 } // namespace sb::SB_TARGET

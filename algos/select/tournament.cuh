@@ -189,6 +189,25 @@ private:
     }
 };
 
+/* The host's side of a top-k by tournament. A Plan is a TournamentPlan. */
+template <class Plan>
+size_t tournament_scratch_bytes(const sb_problem *problem) {
+    return problem->k <= largest_block_k ? Scratch::bytes_for<Plan>(*problem) : 0;
+}
+
+/* Calls select(Key{}, plan), if there are rows. */
+template <class Plan, class Select>
+sb_status with_tournament(const sb_problem &problem, Select select) {
+    if (problem.k > largest_block_k || sb_row_count(&problem) > max_blocks)
+        return SB_UNSUPPORTED;
+    Scratch scratch(problem);
+    const Plan plan(problem, scratch);
+    SB_TRY(scratch.check());
+    if (plan.rows.count == 0)
+        return SB_OK;
+    return with_key_word(problem, [&](auto key) { return select(key, plan); });
+}
+
 } // namespace sb::SB_TARGET
 
 #endif

@@ -78,19 +78,10 @@ sb_status select(const sb_problem &problem, const TournamentPlan &plan) {
                                      args, rows, plan.tournament, plan.shape);
 }
 
-size_t scratch_bytes(const sb_problem *problem) {
-    return problem->k <= largest_block_k ? Scratch::bytes_for<TournamentPlan>(*problem) : 0;
-}
-
 sb_status run(const sb_problem *problem) {
-    if (problem->k > largest_block_k || sb_row_count(problem) > max_blocks)
-        return SB_UNSUPPORTED;
-    Scratch scratch(*problem);
-    const TournamentPlan plan(*problem, scratch);
-    SB_TRY(scratch.check());
-    if (plan.rows.count == 0)
-        return SB_OK;
-    return with_key_word(*problem, [&](auto key) { return select<decltype(key)>(*problem, plan); });
+    return with_tournament<TournamentPlan>(*problem, [&](auto key, const TournamentPlan &plan) {
+        return select<decltype(key)>(*problem, plan);
+    });
 }
 
 } // namespace
@@ -107,7 +98,7 @@ SB_SORT(tournament_topk) = {
     .stable = true,
     .bit_ranges = true,
     .path_limits = tournament_limits,
-    .scratch_bytes = scratch_bytes,
+    .scratch_bytes = tournament_scratch_bytes<TournamentPlan>,
     .run = run,
     SB_TAKES_TOPK_UP_TO(largest_block_k),
 };
