@@ -93,8 +93,18 @@ sb_status run(const sb_problem *problem) {
     });
 }
 
-constexpr uint64_t max_length = 28672;
-constexpr uint64_t path_limits[] = {6144, 7168, 11264, 12288, 14336, 22528, 24576, 0};
+template <class Key, class Tag>
+constexpr uint64_t keys_in_registers =
+    uint64_t{BinSortShape<Key, Tag>::most_threads} * BinSortShape<Key, Tag>::items;
+
+static_assert(most_bare_keys == keys_in_registers<uint32_t, NoValue>);
+static_assert(most_tagged_keys == keys_in_registers<uint32_t, Position>);
+static_assert(most_wide_keys == keys_in_registers<uint64_t, Position>);
+
+/* A block of a quarter and of half the threads, and then a whole one. */
+constexpr uint64_t path_limits[] = {
+    most_tagged_keys / 4, most_bare_keys / 4, most_wide_keys / 2, most_tagged_keys / 2,
+    most_bare_keys / 2,   most_wide_keys,     most_tagged_keys,   0};
 
 } // namespace
 
@@ -129,7 +139,7 @@ SB_SORT(block_bins) = {
     .values = SB_ALL_VALUES,
     .float_orders = SB_ALL_FLOAT_ORDERS,
     .layouts = SB_BIT(SB_ARRAY) | SB_BIT(SB_ROWS),
-    .max_length = max_length,
+    .max_length = most_bare_keys,
     .stable = true,
     .bit_ranges = true,
     .path_limits = path_limits,

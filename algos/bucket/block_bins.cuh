@@ -6,6 +6,9 @@
 
 namespace sb::SB_TARGET {
 
+/* What one block's registers hold: bare 32-bit keys, those with tags, and 64-bit keys. */
+constexpr uint64_t most_bare_keys = 28672, most_tagged_keys = 24576, most_wide_keys = 22528;
+
 /* Ranges that an earlier launch lists. None is empty. */
 struct RangeList {
     const PackedRange *ranges;

@@ -262,8 +262,13 @@ sb_status run(const sb_problem *problem) {
     return launch_onesweep(*problem, plan.onesweep);
 }
 
-constexpr uint64_t path_limits[] = {
-    longest_short, longest_network / 2, longest_network, 22528, 24576, 28672, 0};
+constexpr uint64_t path_limits[] = {longest_short,
+                                    longest_network / 2,
+                                    longest_network,
+                                    most_wide_keys,
+                                    most_tagged_keys,
+                                    most_bare_keys,
+                                    0};
 
 } // namespace
 
