@@ -26,7 +26,7 @@ _TORCH_KEYS = tuple(key for key in _native.KEYS if key not in ("u16", "u32", "u6
 
 @dataclasses.dataclass(frozen=True)
 class Contract:
-    """All that the program knows of a function. docs/python.md describes each field."""
+    """All that the program knows of a function. docs/python-plugins.md has each field."""
 
     name: str
     keys: tuple[str, ...]
