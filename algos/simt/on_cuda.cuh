@@ -4,12 +4,18 @@
 
 #include "algos/simt/on_gpu.cuh"
 
-/* Turing's SM holds 1,024 threads and later consumer parts' 1,536; tunings assume 2,048. */
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-#define SB_KERNEL(threads, blocks) static __global__ __launch_bounds__(threads, blocks)
+#define SB_SM_THREADS 2048
+#elif __CUDA_ARCH__ == 750
+#define SB_SM_THREADS 1024
 #else
-#define SB_KERNEL(threads, blocks) static __global__ __launch_bounds__(threads)
+#define SB_SM_THREADS 1536
 #endif
+
+/* Registers are rationed for that many blocks, or for as many as an SM has threads for. */
+#define SB_KERNEL(threads, blocks)                                                                 \
+    static __global__ __launch_bounds__(                                                           \
+        threads, ((threads) * (blocks) > SB_SM_THREADS ? SB_SM_THREADS / (threads) : (blocks)))
 
 namespace sb::SB_TARGET {
 
@@ -70,7 +76,7 @@ inline sb_status status_of(cudaError_t error) {
     return error == cudaSuccess ? SB_OK : SB_DEVICE_ERROR;
 }
 
-inline Gpu current_gpu() {
+inline Gpu whole_gpu() {
     int device = 0;
     Gpu gpu;
     const bool known =
@@ -81,15 +87,20 @@ inline Gpu current_gpu() {
     return known ? gpu : Gpu{};
 }
 
+inline Gpu current_gpu() {
+    return under_cap(whole_gpu());
+}
+
 template <class... Parameters, class... Arguments>
 sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
     constexpr size_t shared_without_asking = size_t{48} * 1024;
     if (shape.blocks > max_blocks)
         return SB_UNSUPPORTED;
+    const size_t shared_bytes = shared_request(shape, whole_gpu);
     /* Always the same figure, or two host threads could undo each other's request. */
-    if (shape.shared_bytes > shared_without_asking &&
+    if (shared_bytes > shared_without_asking &&
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             current_gpu().shared_bytes) != cudaSuccess)
+                             whole_gpu().shared_bytes) != cudaSuccess)
         return SB_DEVICE_ERROR;
 
     /* Code compiled for an older GPU lacks the wait, even when it runs on a newer one. */
@@ -103,7 +114,7 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     cudaLaunchConfig_t config = {};
     config.gridDim = unsigned(shape.blocks);
     config.blockDim = unsigned(shape.threads);
-    config.dynamicSmemBytes = shape.shared_bytes;
+    config.dynamicSmemBytes = shared_bytes;
     config.stream = static_cast<cudaStream_t>(shape.stream);
     config.attrs = &overlap;
     config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;

@@ -34,6 +34,19 @@ inline sb_status status_of(hipError_t error) {
     return error == hipSuccess ? SB_OK : SB_DEVICE_ERROR;
 }
 
+inline Gpu whole_gpu() {
+    int device = 0;
+    Gpu gpu;
+    const bool known = hipGetDevice(&device) == hipSuccess &&
+                       hipDeviceGetAttribute(&gpu.sms, hipDeviceAttributeMultiprocessorCount,
+                                             device) == hipSuccess;
+    return known ? gpu : Gpu{};
+}
+
+inline Gpu current_gpu() {
+    return under_cap(whole_gpu());
+}
+
 template <class... Parameters, class... Arguments>
 sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments... arguments) {
     if (shape.blocks > UINT32_MAX / unsigned(shape.threads)) /* HIP counts a grid in threads */
@@ -43,19 +56,10 @@ sb_status launch(void (*kernel)(Parameters...), const Launch &shape, Arguments..
     const auto launch_with = [&](Parameters... parameters) {
         void *addresses[] = {&parameters..., nullptr};
         return hipLaunchKernel(reinterpret_cast<const void *>(kernel), unsigned(shape.blocks),
-                               unsigned(shape.threads), addresses, shape.shared_bytes,
+                               unsigned(shape.threads), addresses, shared_request(shape, whole_gpu),
                                static_cast<hipStream_t>(shape.stream));
     };
     return status_of(launch_with(arguments...));
-}
-
-inline Gpu current_gpu() {
-    int device = 0;
-    Gpu gpu;
-    const bool known = hipGetDevice(&device) == hipSuccess &&
-                       hipDeviceGetAttribute(&gpu.sms, hipDeviceAttributeMultiprocessorCount,
-                                             device) == hipSuccess;
-    return known ? gpu : Gpu{};
 }
 
 } // namespace sb::SB_TARGET

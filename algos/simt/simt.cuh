@@ -22,6 +22,8 @@
 #ifndef SB_ALGOS_SIMT_SIMT_CUH
 #define SB_ALGOS_SIMT_SIMT_CUH
 
+#include "algos/simt/shared_cap.h"
+
 #include <sortbench/problem.h>
 
 #include <cstring>
@@ -51,6 +53,20 @@ struct Launch {
 };
 
 constexpr bool chained = true;
+
+inline Gpu under_cap(Gpu gpu) {
+    if (sb_shared_cap && sb_shared_cap < gpu.shared_bytes)
+        gpu.shared_bytes = sb_shared_cap;
+    return gpu;
+}
+
+/* The shared memory that a launch asks of a real GPU. */
+inline size_t shared_request(const Launch &shape, Gpu (*whole_gpu)()) {
+    const int most = sb_shared_cap ? whole_gpu().shared_bytes : 0;
+    if (sb_shared_cap >= most || shape.shared_bytes > size_t(most))
+        return shape.shared_bytes;
+    return size_t(sb_bytes_under_cap(most, sb_shared_cap, int(shape.shared_bytes)));
+}
 
 } // namespace sb::SB_TARGET
 

@@ -80,6 +80,7 @@ static bool refine_once(sb_refinement *refinement, const sb_records *records, sb
     /* `run` keeps a file to one seed. It leaves out a seed of 0, where other writers have none. */
     const sb_run_record *run = records->runs[0];
     refinement->setup.seed = run->seed || run->build ? run->seed : SB_DEFAULT_SEED;
+    refinement->setup.device.shared_kib = sb_shared_cap_in_name(run->device);
     sb_comparisons comparisons;
     bool ok = sb_compare_sorts(records, refinement->along, &comparisons, error);
     for (size_t i = 0; ok && i < comparisons.count; i++) {

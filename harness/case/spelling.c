@@ -221,6 +221,8 @@ void sb_print_backend(FILE *stream, const sb_entry *sort, const sb_device_info *
         print_option(stream, "warp-size", "64");
     if (sb_target_is_gpu(sort->algo->target) && device->index != 0)
         fprintf(stream, " --device %d", device->index);
+    if (sb_target_is_gpu(sort->algo->target) && device->shared_cap_kib)
+        fprintf(stream, " --shared-kib %d", device->shared_cap_kib);
 }
 
 void sb_print_repeat(FILE *stream, const char *program, const sb_entry *sort, const sb_case *axes,

@@ -48,7 +48,8 @@ static void begin_sort(sb_check_report *report) {
 
 bool sb_report_start(sb_check_report *report, const sb_device_info *device,
                      const sb_catalog *catalog, sb_error *error) {
-    if (!open_records(report, device->name, error))
+    const char *options = sb_target_is_gpu(device->target) ? "" : sb_emu_gpu_options();
+    if (!open_records(report, sb_intern_format("%s%s", device->name, options), error))
         return false;
     fprintf(report->screen, "Checking %zu sort%s on ", catalog->count,
             catalog->count == 1 ? "" : "s");

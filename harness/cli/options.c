@@ -69,7 +69,9 @@ static const struct {
     {SB_TAKES_BACKEND, {"sms", SMS, "N", 0, "The emulator's SMs (default 1); likewise", 0}},
     {SB_TAKES_BACKEND,
      {"shared-kib", SHARED_KIB, "N", 0,
-      "The most shared memory of a block on the emulator (default 99); likewise", 0}},
+      "The most shared memory of a block: on a GPU a cap on our sorts, and on the emulator the "
+      "limit for all (default 99)",
+      0}},
 
     {SB_TAKES_AXES, {0, 0, 0, 0, "The problem:", AXES_GROUP}},
     {SB_TAKES_LISTS,
@@ -189,10 +191,10 @@ static bool parse_value(const parsing *p, int key, const char *text, sb_error *e
     case WARP_SIZE:
         return parse_device(key, text, &o->setup.device, error);
     case SMS:
-        return parse_figure("--sms", text, 1, SB_EMU_MAX_SMS, &o->emulated.sms, error);
+        return parse_figure("--sms", text, 1, SB_EMU_MAX_SMS, &o->emulated_sms, error);
     case SHARED_KIB:
         return parse_figure("--shared-kib", text, SB_EMU_MIN_SHARED_KIB, SB_EMU_MAX_SHARED_KIB,
-                            &o->emulated.shared_kib, error);
+                            &o->setup.device.shared_kib, error);
     case INCLUDE_DIR:
     case DEFINE:
         return add_compiler_flag(o, key, text, error);
@@ -219,15 +221,12 @@ static bool has_one_value_each(const sb_choices *axes) {
 
 static bool finish(sb_options *o, sb_error *error) {
     sb_device_choice *device = &o->setup.device;
-    const char *for_emulator = device->warp_size        ? "--warp-size"
-                               : o->emulated.sms        ? "--sms"
-                               : o->emulated.shared_kib ? "--shared-kib"
-                                                        : NULL;
+    const char *for_emulator = device->warp_size ? "--warp-size" : o->emulated_sms ? "--sms" : NULL;
     if (for_emulator && device->backend == SB_BACKEND_AUTO)
         device->backend = SB_BACKEND_EMU;
     if (for_emulator && device->backend != SB_BACKEND_EMU)
         return SB_FAIL(error, SB_EXIT_USAGE, "%s is for --backend emu only", for_emulator);
-    sb_emu_set_gpu(o->emulated);
+    sb_emu_set_gpu((sb_emu_gpu){o->emulated_sms, device->shared_kib});
     if (o->axes.rows.count > 0 && o->axes.sizes.count > 0)
         return SB_FAIL(error, SB_EXIT_USAGE, "give either --rows or --n, not both");
     return true;

@@ -48,7 +48,7 @@ typedef struct sb_options {
     size_t path_count;
     const char *plugins[SB_MAX_PLUGINS]; /* behind setup.plugins */
     const char *compiler_flags[SB_MAX_COMPILER_FLAGS + 1];
-    sb_emu_gpu emulated; /* zero where no option was given */
+    int emulated_sms; /* 0 unless it was given */
 } sb_options;
 
 /* Returns only if the arguments are sound. The command's parser gets `own_input`, and may read

@@ -2,10 +2,13 @@
 #include "harness/device/device.h"
 
 #include "algos/simt/emulator.h"
+#include "algos/simt/shared_cap.h"
 #include "base/text.h"
 #include "harness/device/runtime.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #ifdef SB_HAVE_HIP
 static const sb_backend built_for = SB_BACKEND_HIP;
@@ -22,6 +25,28 @@ static sb_device emulator(unsigned warp_size) {
         .memory_bytes = host.info.memory_bytes,
     };
     return (sb_device){info, host.runtime};
+}
+
+static const char cap_mark[] = " --shared-kib ";
+
+static bool cap_shared_memory(int kib, sb_device_info *info, sb_error *error) {
+    if (kib > info->shared_kib)
+        return SB_FAIL(error, SB_EXIT_MACHINE,
+                       "--shared-kib %d: a block on %s can have at most %d KiB of shared memory; "
+                       "--backend emu can have more",
+                       kib, info->name, info->shared_kib);
+    info->shared_cap_kib = kib < info->shared_kib ? kib : 0;
+    sb_shared_cap = info->shared_cap_kib * 1024;
+    const size_t used = strnlen(info->name, sizeof info->name / 2);
+    if (info->shared_cap_kib)
+        snprintf(info->name + used, sizeof info->name - used, "%s%d", cap_mark, kib);
+    return true;
+}
+
+int sb_shared_cap_in_name(const char *name) {
+    const char *mark = strstr(name, cap_mark);
+    const long kib = mark ? strtol(mark + strlen(cap_mark), NULL, 10) : 0;
+    return kib >= SB_EMU_MIN_SHARED_KIB && kib <= SB_EMU_MAX_SHARED_KIB ? (int)kib : 0;
 }
 
 bool sb_device_open(const sb_device_choice *choice, sb_device *device, sb_error *error) {
@@ -45,7 +70,8 @@ bool sb_device_open(const sb_device_choice *choice, sb_device *device, sb_error 
     if (choice->index >= count)
         return SB_FAIL(error, SB_EXIT_MACHINE, "no device %d: the GPUs here are 0 to %d",
                        choice->index, count - 1);
-    return sb_open_gpu(choice->index, device, error);
+    return sb_open_gpu(choice->index, device, error) &&
+           cap_shared_memory(choice->shared_kib, &device->info, error);
 }
 
 int sb_gpu_count(void) {

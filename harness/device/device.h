@@ -18,13 +18,14 @@ typedef struct sb_device_choice {
     sb_backend backend;
     int index;          /* of the GPU */
     unsigned warp_size; /* of the emulator: 32 or 64, and 0 means 32 */
+    int shared_kib;     /* a cap on the shared memory that our sorts give a GPU's block, or 0 */
 } sb_device_choice;
 
 /* Plain data, so a worker can send it to its parent. What does not apply is empty or 0. */
 typedef struct sb_device_info {
     sb_target target;
     int index;
-    char name[256];
+    char name[256];        /* with any cap, so that its records are those of another device */
     char architecture[64]; /* "sm_90", "gfx90a" */
     char driver[32];
     char toolkit[32];
@@ -32,6 +33,8 @@ typedef struct sb_device_info {
     unsigned multiprocessors;
     uint64_t memory_bytes;
     uint64_t cache_bytes; /* of the last level */
+    int shared_kib;       /* the most that a GPU's block can have */
+    int shared_cap_kib;   /* less than that, or 0 */
     char why_no_gpu[128]; /* when SB_BACKEND_AUTO chose the emulator */
 } sb_device_info;
 
@@ -43,6 +46,9 @@ typedef struct sb_device {
 
 /* A GPU's runtime does not survive a fork, so only a worker opens one. */
 bool sb_device_open(const sb_device_choice *choice, sb_device *device, sb_error *error);
+
+/* The cap that a device's name shows, or 0. */
+int sb_shared_cap_in_name(const char *name);
 
 /* The device of the sorts whose target is SB_ON_HOST. */
 sb_device sb_host_device(void);

@@ -168,6 +168,7 @@ static bool describe(int index, sb_device_info *info, sb_error *error) {
         .multiprocessors = (unsigned)properties.multiProcessorCount,
         .memory_bytes = properties.totalGlobalMem,
         .cache_bytes = (uint64_t)properties.l2CacheSize,
+        .shared_kib = (int)(GPU_SHARED_BYTES(properties) / 1024),
     };
     snprintf(info->name, sizeof info->name, "%s", properties.name);
     snprintf(info->architecture, sizeof info->architecture, GPU_ARCHITECTURE(properties));

@@ -10,6 +10,7 @@
 #define GPU_PROPERTIES hipDeviceProp_t
 #define GPU_ALLOCATE_PINNED(pointer, bytes) hipHostMalloc(pointer, bytes, hipHostMallocCoherent)
 #define GPU_FREE_PINNED hipHostFree
+#define GPU_SHARED_BYTES(properties) (properties).sharedMemPerBlock
 #define GPU_ARCHITECTURE(properties) "%.63s", (properties).gcnArchName
 #define GPU_VERSION(number) "HIP %d.%d", (number) / 10000000, (number) / 100000 % 100
 #else
@@ -20,6 +21,7 @@
 #define GPU_PROPERTIES struct cudaDeviceProp
 #define GPU_ALLOCATE_PINNED cudaMallocHost
 #define GPU_FREE_PINNED cudaFreeHost
+#define GPU_SHARED_BYTES(properties) (properties).sharedMemPerBlockOptin
 #define GPU_ARCHITECTURE(properties) "sm_%d%d", (properties).major, (properties).minor
 #define GPU_VERSION(number) "CUDA %d.%d", (number) / 1000, (number) / 10 % 100
 #endif

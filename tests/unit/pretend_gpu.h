@@ -179,7 +179,8 @@ bool sb_open_gpu(int index, sb_device *device, sb_error *error) {
                            .end_capture = pretend_end_capture,
                            .launch_graph = pretend_launch_graph,
                            .destroy_graph = free};
-    *device = (sb_device){{.target = SB_ON_CUDA, .cache_bytes = 64}, &runtime};
+    *device = (sb_device){
+        {.target = SB_ON_CUDA, .name = "Pretend", .cache_bytes = 64, .shared_kib = 227}, &runtime};
     return true;
 }
 

@@ -115,11 +115,12 @@ static bool list_devices(const sb_setup *setup, sb_error *error) {
         if (!sb_device_open(&(sb_device_choice){.index = index}, &gpu, error))
             return false;
         const sb_device_info *info = &gpu.info;
-        printf("%-7s %s: %s, %u multiprocessors, %u lanes, %s, L2 %s, driver for %s\n",
+        printf("%-7s %s: %s, %u multiprocessors, %u lanes, %s, L2 %s, %d KiB shared a block, "
+               "driver for %s\n",
                sb_format("%s:%d", sb_backend_name(info->target), index).text, info->name,
                info->architecture, info->multiprocessors, info->warp_size,
                sb_bytes_text(info->memory_bytes).text, sb_bytes_text(info->cache_bytes).text,
-               info->driver);
+               info->shared_kib, info->driver);
     }
     const sb_device host = sb_host_device();
     printf("%-7s the emulator: 32 or 64 lanes; it checks GPU sorts, and never times them\n", "emu");
