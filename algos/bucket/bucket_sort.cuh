@@ -112,6 +112,11 @@ struct Backoff {
 template <class Key, class Tag>
 class BucketSort {
 public:
+    static size_t shared_bytes(const Gpu &gpu) {
+        return sizeof(BucketSort) -
+               SharedTile<Key, Tag>::unused_bytes(tuning_for(gpu.shared_bytes));
+    }
+
     /* Keys of one bucket differ only in their lowest `rest_bits`. */
     SB_DEVICE void sort(const SortArgs<Key> &args, Range range, int rest_bits, Backoff &backoff) {
         const ChunkPlace place(range);
@@ -134,7 +139,6 @@ private:
     static constexpr int least_spread = 2;
     static constexpr int widest_spread = sizeof(Key) == 4 && is_value<Tag> ? 10 : 26;
 
-    SharedTile<Key, Tag> tile;
     BinChooser<threads> bin_chooser;
     DigitRanker<threads> ranker;
     BlockScan<uint32_t, threads> scan;
@@ -143,6 +147,8 @@ private:
     /* What each warp finds in its keys: the set of passes in which they vary, and this. */
     static constexpr uint32_t unsorted = 1U << sizeof(Key);
     uint32_t findings[size_t{threads / min_warp_size}];
+
+    SharedTile<Key, Tag> tile;
 
     SB_DEVICE static T item(const KeyChunk<Key> &own, int i, const ChunkPlace &place) {
         if constexpr (is_value<Tag>)

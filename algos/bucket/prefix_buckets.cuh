@@ -122,12 +122,12 @@ struct Cells {
     LastBucket *last_buckets = nullptr;
 
     Cells(const sb_problem &problem, const Gpu &gpu)
-        : capacity(with_item_words(problem, [](auto key, auto tag) {
-              return uint32_t{SharedTile<decltype(key), decltype(tag)>::capacity};
+        : capacity(with_item_words(problem, [&](auto key, auto tag) {
+              using Tile = SharedTile<decltype(key), decltype(tag)>;
+              return Tile::capacity(tuning_for(gpu.shared_bytes));
           })) {
         /* Room for the bucket that crosses the end, as two digits leave it; and even over the
-         * waves.
-         */
+         * waves. */
         const uint64_t room =
             lesser(greater(problem.count >> 2 * digit_bits, capacity / 16), capacity / 3);
         const auto wave = uint64_t(gpu.sms) * shared_tiles_per_sm;

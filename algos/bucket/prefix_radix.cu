@@ -9,6 +9,8 @@
 #include "algos/bucket/prefix_buckets.cuh"
 #include "algos/sorts.h"
 
+#include <iterator>
+
 namespace sb::SB_TARGET {
 
 SB_SORT_DECLARATION(onesweep);
@@ -75,7 +77,7 @@ void sort_buckets(SortArgs<Key> args, Plan plan) {
         return;
     args.in = plan.between(args.out);
     const int rest_bits = plan.split->rest_bits(args.codec);
-    constexpr uint32_t capacity = SharedTile<Key, Tag>::capacity;
+    const uint32_t capacity = plan.cells.capacity;
     const uint32_t stretch = divide_up(plan.cells.count, block_count());
     uint32_t cell = lesser(block_index() * stretch, plan.cells.count);
     const uint32_t end_cell = lesser(cell + stretch, plan.cells.count);
@@ -97,7 +99,8 @@ template <class Key, class Tag>
 sb_status sort(const sb_problem &problem, const Plan &plan) {
     const auto args = plan.whole.buffers.args<Key>(problem);
     const Cells &cells = plan.cells;
-    const auto sms = uint32_t(plan.whole.tiling.gpu.sms);
+    const Gpu &gpu = plan.whole.tiling.gpu;
+    const auto sms = uint32_t(gpu.sms);
     const uint32_t searchers =
         lesser(divide_up(cells.count, search_threads / min_warp_size), searchers_per_sm * sms);
     const uint32_t sorters = lesser(cells.count, shared_tiles_per_sm * sms);
@@ -111,7 +114,7 @@ sb_status sort(const sb_problem &problem, const Plan &plan) {
     SB_TRY(launch<find_boundaries<Key>>({problem.stream, searchers, search_threads, 0, chained},
                                         args, plan));
     SB_TRY(launch<sort_buckets<Tag, Key>>({problem.stream, sorters, SharedTile<Key, Tag>::threads,
-                                           sizeof(BucketSort<Key, Tag>), chained},
+                                           BucketSort<Key, Tag>::shared_bytes(gpu), chained},
                                           args, plan));
     return launch_onesweep(problem, plan.long_buckets);
 }
@@ -127,11 +130,11 @@ bool may_lose(const sb_problem &problem) {
 
 /* Whether there are digits to save, and shared memory to sort the buckets in. */
 bool suits(const sb_problem &problem) {
-    const size_t shared = with_item_words(problem, [](auto key, auto tag) {
-        return sizeof(BucketSort<decltype(key), decltype(tag)>);
+    const Gpu gpu = current_gpu();
+    const size_t shared = with_item_words(problem, [&](auto key, auto tag) {
+        return BucketSort<decltype(key), decltype(tag)>::shared_bytes(gpu);
     });
-    return problem.count > 0 && !may_lose(problem) &&
-           shared <= size_t(current_gpu().shared_bytes) &&
+    return problem.count > 0 && !may_lose(problem) && shared <= size_t(gpu.shared_bytes) &&
            passes_for(compared_bit_count(problem)) > fewest_digits_worth_saving;
 }
 
@@ -156,8 +159,27 @@ sb_status run(const sb_problem *problem) {
     });
 }
 
-constexpr uint64_t path_limits[] = {SharedTile<uint64_t, NoValue>::capacity,
-                                    SharedTile<uint32_t, NoValue>::capacity, 0};
+/* What a block holds, in any row of the tunings. */
+struct PathLimits {
+    uint64_t lengths[3 * std::size(tunings) + 1] = {};
+
+    constexpr PathLimits() {
+        for (const Tuning &row : tunings) {
+            add(SharedTile<uint32_t, NoValue>::capacity(row));
+            add(SharedTile<uint64_t, NoValue>::capacity(row));
+            add(SharedTile<uint64_t, Position>::capacity(row));
+        }
+    }
+
+    constexpr void add(uint64_t length) {
+        uint64_t *place = lengths;
+        while (*place && *place != length)
+            place++;
+        *place = length;
+    }
+};
+
+constexpr PathLimits path_limits;
 
 } // namespace
 
@@ -172,7 +194,7 @@ SB_SORT(prefix_radix) = {
     .max_length = longest_segment,
     .stable = true,
     .bit_ranges = true,
-    .path_limits = path_limits,
+    .path_limits = path_limits.lengths,
     .scratch_bytes = scratch_bytes,
     .run = run,
     SB_TAKES_ANY(SB_FULL_SORT_OPS),

@@ -37,17 +37,27 @@ struct KeyChunk {
     SB_DEVICE Key before(int i) const { return i ? keys[i - 1] : previous; }
 };
 
-/* Lives in shared memory. It holds elements of any one type at a time, none wider than an item. */
+/* Lives at the end of shared memory, which may have room for fewer chunks than there are threads.
+ * It holds elements of any one type at a time, none wider than an item. */
 template <class Key, class Tag>
 class SharedTile {
     using T = Item<Key, Tag>;
     static constexpr int sector_keys = 8;
+    static constexpr auto tuned_keys = sizeof(T) == 4   ? &Tuning::bucket_keys_of_4
+                                       : sizeof(T) == 8 ? &Tuning::bucket_keys_of_8
+                                                        : &Tuning::bucket_keys_of_12;
 
 public:
-    static constexpr int threads =
-        sizeof(T) == sizeof(uint32_t) ? SB_BUCKET_THREADS_NARROW : SB_BUCKET_THREADS_WIDE;
+    static constexpr int threads = largest_tuned(tuned_keys) / chunk_items;
+
     /* Stores start on a sector, which may be before the range. */
-    static constexpr int capacity = threads * chunk_items - sector_keys;
+    static constexpr uint32_t capacity(const Tuning &tuning) {
+        return uint32_t(tuning.*tuned_keys - sector_keys);
+    }
+
+    static constexpr size_t unused_bytes(const Tuning &tuning) {
+        return size_t(threads - tuning.*tuned_keys / chunk_items) * chunk_bytes;
+    }
 
     template <class Element>
     SB_DEVICE Element &at(uint32_t position) {

@@ -215,10 +215,10 @@ SB_DEVICE uint32_t look_back(const uint32_t *word, uint32_t earlier_tiles) {
 
 template <class Key, class Value, class Shape>
 struct PassShared {
-    TilePass<Key, Value, Shape> pass;
     BlockScan<uint32_t, radix> scan;
     TileQueue queue;
     Assignment assignment;
+    TilePass<Key, Value, Shape> pass;
 };
 
 SB_DEVICE Range range_of(const SegmentTile &tile, const Onesweep &onesweep) {
@@ -351,9 +351,9 @@ sb_status launch_passes(const sb_problem &problem, const Onesweep &onesweep) {
         using Shape = decltype(shape);
         using Key = decltype(key);
         using Value = decltype(value);
+        const size_t shared = onesweep.tiling.shared_bytes<PassShared<Key, Value, Shape>, Shape>();
         return launch<make_passes<Value, Shape, Key>>(
-            {problem.stream, blocks, Shape::threads, sizeof(PassShared<Key, Value, Shape>),
-             chained},
+            {problem.stream, blocks, Shape::threads, shared, chained},
             onesweep.buffers.args<Key>(problem), onesweep);
     });
 }

@@ -217,9 +217,10 @@ private:
         }
         const uint64_t room = budget / (unsigned(histogram_words()) * sizeof(uint32_t));
         if (most_segments > room) {
-            most_segments = uint32_t(room);
-            round_keys = room * shortest;
-            rounds = uint32_t(divide_up(array.keys, round_keys));
+            /* Even rounds, since one more of them has also cost one more list. */
+            rounds = uint32_t(divide_up(array.keys, room * shortest));
+            most_segments = uint32_t(divide_up(array.keys, rounds * shortest));
+            round_keys = most_segments * shortest;
         }
     }
 

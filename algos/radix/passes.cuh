@@ -11,7 +11,7 @@ namespace sb::SB_TARGET {
 template <int Threads, int Bytes, int Batch, bool ByBins>
 struct TileShape {
     static constexpr int threads = Threads;
-    static constexpr int bytes = Bytes; /* of keys or of values, whichever are wider */
+    static constexpr int bytes = Bytes; /* the most, of keys or of values, whichever are wider */
     static constexpr int batch = Batch; /* a thread's keys come in multiples of this */
     static constexpr int step = Threads * Batch;
     static constexpr bool by_bins = ByBins;
@@ -23,11 +23,12 @@ constexpr int least_tile_bytes = 16 * 1024;
 /* Small tiles finish soonest, which is what counts while the keys fit in L2; and every GPU can run
  * them. Beyond that the stores that cover part of a 32-byte sector bound a pass. Each bin has one
  * at either end, so longer bins mean fewer. Large tiles are for keys of a whole word. */
-using SmallTile = TileShape<512, 32 * 1024, 4, false>;
+using SmallTile = TileShape<512, largest_tuned(&Tuning::small_tile_kib) * 1024, 4, false>;
 template <bool NarrowPairs>
 using LargeTile =
-    TileShape<256, (NarrowPairs ? SB_LARGE_TILE_KIB_OF_NARROW_PAIRS : SB_LARGE_TILE_KIB) * 1024, 8,
-              true>;
+    TileShape<256,
+              largest_tuned(NarrowPairs ? &Tuning::pairs_tile_kib : &Tuning::large_tile_kib) * 1024,
+              8, true>;
 
 constexpr int largest_tile_bytes = greater(LargeTile<false>::bytes, LargeTile<true>::bytes);
 constexpr int large_tile_overhead = 16 * 1024; /* shared memory for ranking and writing */
@@ -35,6 +36,7 @@ constexpr int large_tile_overhead = 16 * 1024; /* shared memory for ranking and 
 struct Tiling {
     Gpu gpu;
     bool large;
+    uint16_t kib; /* of shared memory for the tile */
     uint32_t keys;
 
     Tiling(const sb_problem &problem, const Gpu &current) : gpu(current) {
@@ -42,19 +44,33 @@ struct Tiling {
         const size_t widest =
             greater(greater(key_bytes, sb_value_bytes(problem.value)), sizeof(uint32_t));
         const bool narrow_pairs = problem.value != SB_VALUE_NONE && widest == sizeof(uint32_t);
-        const int large_bytes = narrow_pairs ? LargeTile<true>::bytes : LargeTile<false>::bytes;
+        const Tuning tuning = tuning_for(gpu.shared_bytes);
+        const int small_bytes = tuning.small_tile_kib * 1024;
+        const int large_bytes =
+            (narrow_pairs ? tuning.pairs_tile_kib : tuning.large_tile_kib) * 1024;
+        const auto keys_in = [&](int bytes, int step) {
+            return size_t(bytes) / widest / size_t(step) * size_t(step);
+        };
+        const uint64_t small_keys = keys_in(small_bytes, SmallTile::step);
         large = gpu.shared_bytes >= large_bytes + large_tile_overhead &&
                 key_bytes >= sizeof(uint32_t) &&
-                waves(problem.count, SmallTile::bytes / widest, 1) > SB_MOST_SMALL_TILES_PER_SM;
+                waves(problem.count, small_keys, 1) > SB_MOST_SMALL_TILES_PER_SM;
+        const int step = large ? LargeTile<false>::step : SmallTile::step;
+        const uint64_t most = large ? keys_in(large_bytes, step) : small_keys;
+        kib = uint16_t(most * widest / 1024);
 
         /* Even over the waves, so that the last is as full as the first. */
-        const uint64_t most = uint64_t(large ? large_bytes : SmallTile::bytes) / widest;
-        const int step = large ? LargeTile<false>::step : SmallTile::step;
         const int per_sm = large ? tile_blocks_per_sm : 1;
         const uint64_t tiles = waves(problem.count, most, per_sm) * uint64_t(gpu.sms * per_sm);
         const uint64_t even =
             greater(divide_up(problem.count, tiles), least_tile_bytes / key_bytes);
         keys = uint32_t(lesser(round_up(even, uint64_t(step)), most));
+    }
+
+    /* What a block needs of `Shared`, which ends with a tile of the largest size. */
+    template <class Shared, class Shape>
+    size_t shared_bytes() const {
+        return sizeof(Shared) - Shape::bytes + size_t{kib} * 1024;
     }
 
     /* Calls sort(Key{}, Value{}, Shape{}). */

@@ -89,8 +89,8 @@ SB_KERNEL(most_stretches, 1) void scan_counts(Counts counts) {
 
 template <class Key, class Value, class Shape>
 struct ScatterShared {
-    TilePass<Key, Value, Shape> pass;
     BlockScan<uint64_t, radix> scan;
+    TilePass<Key, Value, Shape> pass;
 };
 
 template <class Value, class Shape, class Key>
@@ -141,6 +141,7 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
     counts.stretches = uint32_t(divide_up(tiles, counts.tiles_a_stretch));
 
     const auto args = layout.buffers.args<Key>(problem);
+    const size_t shared = layout.tiling.shared_bytes<ScatterShared<Key, Value, Shape>, Shape>();
     for (int pass = 0; pass < layout.passes; pass++) {
         const PassBuffers buffers(args, layout.buffers.spare, pass, layout.passes);
         SB_TRY(launch<count_digits<Key>>(
@@ -148,10 +149,9 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
             args.codec, buffers, pass, counts));
         SB_TRY(launch<scan_counts>(
             {problem.stream, radix, most_stretches, sizeof(StretchScan), chained}, counts));
-        SB_TRY(launch<scatter_tiles<Value, Shape, Key>>({problem.stream, tiles, Shape::threads,
-                                                         sizeof(ScatterShared<Key, Value, Shape>),
-                                                         chained},
-                                                        args.codec, buffers, pass, counts));
+        SB_TRY(launch<scatter_tiles<Value, Shape, Key>>(
+            {problem.stream, tiles, Shape::threads, shared, chained}, args.codec, buffers, pass,
+            counts));
     }
     return SB_OK;
 }

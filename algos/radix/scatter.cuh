@@ -152,7 +152,8 @@ struct Packed {
     }
 };
 
-/* Lives in shared memory. */
+/* Lives at the end of shared memory, which has only as much of the exchange as the GPU's tiles
+ * need. */
 template <class Key, class Value, class Shape>
 class TilePass {
 public:
@@ -205,11 +206,11 @@ private:
     static constexpr int items = Shape::bytes / Shape::threads / widest;
     static constexpr int batch = Shape::batch;
 
-    alignas(Vector) unsigned char exchange[Shape::bytes];
     std::conditional_t<Shape::by_bins, BinWriter<Shape::threads, Shape::bytes>,
                        SlotWriter<Shape::threads>>
         writer;
     DigitRanker<Shape::threads> ranker;
+    alignas(Vector) unsigned char exchange[Shape::bytes];
 
     /* A warp's part of a tile. A short tile takes fewer keys a thread, and costs that much less. */
     struct Piece {

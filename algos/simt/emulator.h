@@ -43,6 +43,9 @@ void sb_emu_reset(uint64_t seed);
 
 sb_emu_counts sb_emu_counted(void);
 
+/* The most shared memory that a launch since the reset has given a block. */
+uint64_t sb_emu_most_shared_bytes(void);
+
 /* Why a launch since the reset returned SB_DEVICE_ERROR (a deadlock, say), or null. */
 const char *sb_emu_fault(void); // NOLINT(readability-redundant-declaration): see emulator_calls.h
 

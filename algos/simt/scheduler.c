@@ -62,6 +62,7 @@ static __thread struct {
     sb_emu_fiber *fiber; /* where its running lane is to be saved */
     uint64_t random;
     sb_emu_counts counts;
+    uint64_t most_shared_bytes;
     char fault[400];
     bool aborted;
 } state __attribute__((tls_model("initial-exec")));
@@ -89,11 +90,16 @@ int sb_emu_shared_bytes(void) {
 void sb_emu_reset(uint64_t seed) {
     state.random = seed;
     state.counts = (sb_emu_counts){0};
+    state.most_shared_bytes = 0;
     state.fault[0] = '\0';
 }
 
 sb_emu_counts sb_emu_counted(void) {
     return state.counts;
+}
+
+uint64_t sb_emu_most_shared_bytes(void) {
+    return state.most_shared_bytes;
 }
 
 const char *sb_emu_fault(void) {
@@ -414,6 +420,8 @@ bool sb_emu_launch(const sb_emu_grid *grid) {
     if (!state.machine && (!replace_machine(calloc(1, sizeof(machine))) || !state.machine))
         return sb_emu_fail("out of host memory");
     state.counts.launches++;
+    if (grid->shared_bytes > state.most_shared_bytes)
+        state.most_shared_bytes = grid->shared_bytes;
     if (run_grid(state.machine, grid))
         return true;
     replace_machine(NULL); /* its fibers are stranded in the middle of a kernel */

@@ -32,7 +32,7 @@ all_right 1 --algo sample --n 2^17+1 --key u32 --value none --dist sorted
 
 # prefix_work LEAST MOST OPTIONS...: prefix-radix takes between these shares of onesweep's work.
 prefix_work() {
-    all_right 2 --algo onesweep,prefix-radix --key u64 --value u32 "${@:3}"
+    all_right 2 --algo onesweep,prefix-radix --key u64 --value u32 --shared-kib 227 "${@:3}"
     jq -es --argjson least "$1" --argjson most "$2" '
         INDEX(.[] | select(.type == "case"); .algo)
         | .["prefix-radix"].warp_exchanges / .onesweep.warp_exchanges | . > $least and . < $most' \

@@ -5,9 +5,9 @@
 
 extern const sb_algo sb_auto_on_EMU32;
 
-/* As an H100, an RTX 4090 and a T4 are, and the emulator's own. */
+/* As an H100, an A100, an RTX 4090 and a T4 are, and the emulator's own. */
 static const sb_emu_gpu gpus[] = {
-    {132, 227}, {128, 99}, {40, 64}, {SB_EMU_DEFAULT_SMS, SB_EMU_DEFAULT_SHARED_KIB}};
+    {132, 227}, {108, 163}, {128, 99}, {40, 64}, {SB_EMU_DEFAULT_SMS, SB_EMU_DEFAULT_SHARED_KIB}};
 
 /* The bound is this share of the keys and values, and 4 MiB. */
 static void assert_within(double share, sb_problem problem) {
