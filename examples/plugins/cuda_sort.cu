@@ -29,7 +29,7 @@ static const sb_algo my_rank = {
     .keys = SB_BIT(SB_U32),
     .values = SB_BIT(SB_VALUE_NONE),
     .layouts = SB_BIT(SB_ARRAY),
-    .max_length = 1 << 14,
+    .max_length = 1 << 11,
     .stable = true,
     .run = run,
 };
