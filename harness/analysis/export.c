@@ -54,8 +54,10 @@ static const sb_field origin_fields[] = {
     {0},
 };
 
-/* The heading if `record` is null. The axes from the operation on are the last columns. */
-static void print_csv_row(FILE *stream, const sb_case_record *record, sb_axis end) {
+static const sb_field added_fields[] = {SB_FIELD(sb_case_record, calls, TEXT, false), {0}};
+
+/* The heading if `record` is null. The columns from the operation on are there only if `wide`. */
+static void print_csv_row(FILE *stream, const sb_case_record *record, bool wide) {
     const sb_axes *axes = record ? &record->axes : NULL;
     print_axes(stream, 0, SB_AXIS_OP, axes);
     if (record) {
@@ -72,7 +74,10 @@ static void print_csv_row(FILE *stream, const sb_case_record *record, sb_axis en
             print_field(stream, field, record ? &record->counts : NULL);
     print_fields(stream, sb_outcome_fields, record);
     print_fields(stream, origin_fields, record ? record->run : NULL);
-    print_axes(stream, SB_AXIS_OP, end, axes);
+    if (wide) {
+        print_axes(stream, SB_AXIS_OP, SB_AXIS_COUNT, axes);
+        print_fields(stream, added_fields, record);
+    }
     fputc('\n', stream);
 }
 
@@ -83,13 +88,15 @@ static bool is_set(const sb_axes *axes, sb_axis axis) {
 }
 
 void sb_export_csv(FILE *stream, const sb_records *records) {
-    sb_axis end = SB_AXIS_OP;
+    bool wide = false;
+    for (size_t i = 0; i < records->case_count; i++) {
+        wide |= records->cases[i].calls != NULL;
+        for (sb_axis axis = SB_AXIS_OP; axis < SB_AXIS_COUNT; axis++)
+            wide |= is_set(&records->cases[i].axes, axis);
+    }
+    print_csv_row(stream, NULL, wide);
     for (size_t i = 0; i < records->case_count; i++)
-        for (sb_axis axis = end; axis < SB_AXIS_COUNT; axis++)
-            end = is_set(&records->cases[i].axes, axis) ? SB_AXIS_COUNT : end;
-    print_csv_row(stream, NULL, end);
-    for (size_t i = 0; i < records->case_count; i++)
-        print_csv_row(stream, &records->cases[i], end);
+        print_csv_row(stream, &records->cases[i], wide);
 }
 
 typedef struct listing {

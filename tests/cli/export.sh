@@ -66,6 +66,13 @@ expect_exit 2 sortbench export .
 made_up 't = 9000' largest=64 |
     jq -c 'if .n == 64 then .op = "argsort" | .buffers = "double" else . end' >ops
 expect_exit 0 sortbench export ops
-expect_equal "$(cut -d, -f7,29- stdout | tr '\n' ' ')" 'n,date,op,buffers,any_nan 32,,,,0 64,,argsort,double,0 '
+expect_equal "$(cut -d, -f7,29- stdout | tr '\n' ' ')" \
+    'n,date,op,buffers,any_nan,calls 32,,,,0, 64,,argsort,double,0, '
 expect_exit 0 sortbench export ops --format gbench --medians --buffers double
 expect_equal "$(jq -r '.benchmarks[].name' stdout)" radix/cuda/u32/none/uniform/asc/none/cold/argsort/double/64
+
+# So does a sort that only calls another, and the earlier columns keep their places.
+made_up 't = 9000' largest=64 | jq -c 'if .n == 64 then .calls = "rank" else . end' >calls
+expect_exit 0 sortbench export calls
+expect_equal "$(cut -d, -f7,29- stdout | tr '\n' ' ')" \
+    'n,date,op,buffers,any_nan,calls 32,,,,0, 64,,,,0,rank '
