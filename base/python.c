@@ -16,6 +16,22 @@ bool sb_python_loads(const char *path) {
     return fnmatch("*.py", path, 0) == 0;
 }
 
+const char *sb_python_reference_needs(const char *pattern) {
+    static const struct {
+        const char *name, *needs;
+    } references[] = {
+        {"numpy-sort", "NumPy"},
+        {"torch-sort", "PyTorch"},
+        {"torch-argsort", "PyTorch"},
+        {"torch-topk", "PyTorch"},
+        {"cupy-sort", "CuPy and a build for the GPU"},
+    };
+    for (size_t i = 0; i < sizeof references / sizeof *references; i++)
+        if (fnmatch(pattern, references[i].name, 0) == 0)
+            return references[i].needs;
+    return NULL;
+}
+
 static bool needs_python(const char *word) {
     static const char references[] = "?(*[,=])@(torch|cupy|numpy)-@(sort|argsort|topk|[*])?(,*)";
     return sb_python_reads(word) || sb_python_loads(word) ||

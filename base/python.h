@@ -51,6 +51,10 @@ bool sb_python_loads(const char *path);
 
 #define SB_NEEDS_PYTHON "its Python package (`pip install .` in its source)"
 
+/* What the Python package needs for the references that this name or glob matches, as in "PyTorch";
+ * null if it matches none. */
+const char *sb_python_reference_needs(const char *pattern);
+
 /* If the arguments need Python, and `python3` has the package, its command takes over. */
 void sb_defer_to_python(int argc, char **argv);
 

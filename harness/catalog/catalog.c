@@ -124,6 +124,10 @@ static bool check_names(const sb_catalog *catalog, const char *list, sb_error *e
         size_t index = 1;
         while (index < count && !matches(item.text, names[index]))
             index++;
+        const char *needs = index == count ? sb_python_reference_needs(item.text) : NULL;
+        if (needs)
+            return SB_FAIL(error, SB_EXIT_USAGE, "for '%s', sortbench needs %s%s", item.text,
+                           sb_python ? "" : SB_NEEDS_PYTHON ", with ", needs);
         if (index == count && is_glob(item.text))
             return SB_FAIL(error, SB_EXIT_USAGE,
                            "no algorithm matches '%s'; see `sortbench list algos`", item.text);

@@ -58,6 +58,11 @@ refuse "not both" --segments rows:8 --rows 2 --n 16
 refuse "--rows" --rows 2
 refuse "did you mean 'qsort'" --exclude qsrot
 refuse "leaves no sort" --algo qsort --exclude 'q*'
+# With no python3 to take over, a Python reference names what it needs.
+for asked in torch-topk:PyTorch 'torch-*:PyTorch' numpy-sort:NumPy cupy-sort:CuPy; do
+    expect_exit 2 env PATH=/nonexistent "$program" --algo "qsort,${asked%:*}"
+    expect_text stderr "its Python package (\`pip install .\` in its source), with ${asked#*:}"
+done
 refuse "'2/2'" --shard 2/2
 refuse "'1'" --shard 1
 refuse "'nan'" --timeout nan

@@ -1,6 +1,7 @@
 """Checking and timing Python functions: right ones pass, and each kind of wrong one is named."""
 
 import ctypes
+import importlib.util
 import json
 import subprocess
 import sys
@@ -263,6 +264,14 @@ def test_references_keep_their_contracts(name: str) -> None:
     report = sortbench.check(name, quick=True)
     print(report)
     assert report.ok, report
+
+
+@pytest.mark.parametrize(("package", "needs"), [("torch", "PyTorch"), ("cupy", "CuPy")])
+def test_a_missing_reference_names_its_package(package: str, needs: str) -> None:
+    if importlib.util.find_spec(package):
+        pytest.skip(f"{needs} is installed")
+    with pytest.raises(ValueError, match=f"for '{package}-sort', sortbench needs {needs}"):
+        sortbench.check(f"{package}-sort")
 
 
 def test_cupy_s_reference_keeps_its_contract(cupy: Any) -> None:
