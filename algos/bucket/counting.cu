@@ -14,8 +14,9 @@ namespace {
 constexpr uint64_t max_length = 4'000'000'000;
 constexpr int count_threads = 1024;
 constexpr int fill_threads = 256;
-constexpr int group = fill_threads; /* of values; one total for each makes a scan of two levels */
-constexpr int vectors_a_thread = 4;
+constexpr int group = fill_threads;  /* of values; one total for each makes a scan of two levels */
+constexpr int vectors_a_thread = 4;  /* to count */
+constexpr int searches_a_thread = 2; /* to fill; among sparse values each takes microseconds */
 
 template <class Stored>
 struct Tally {
@@ -123,6 +124,8 @@ struct Ends {
     SB_DEVICE uint32_t operator[](uint32_t value) const {
         return group_begins[value / group] + within_groups[value];
     }
+
+    SB_DEVICE uint32_t before(uint32_t value) const { return value ? (*this)[value - 1] : 0; }
 };
 
 /* The value that belongs at a position, which is known to lie from `low` to `high`. */
@@ -137,11 +140,23 @@ SB_DEVICE uint32_t value_at(const Ends &ends, uint32_t position, uint32_t low, u
     return low;
 }
 
-/* Each block writes an equal stretch, however the counts fall. */
+/* Writes the copies of a key from `begin` to `end`, but for those that fill a vector. */
+template <class Stored>
+SB_DEVICE void write_loose(Stored *keys, uint32_t head, uint32_t begin, uint32_t end, Stored key) {
+    constexpr uint32_t per_vector = Vectors<Stored>::keys;
+    SB_NO_UNROLL
+    for (; begin < end && (begin - head) % per_vector != 0; begin++)
+        keys[begin] = key;
+    SB_NO_UNROLL
+    for (begin = end - (end - begin) % per_vector; begin < end; begin++)
+        keys[begin] = key;
+}
+
+/* Each block writes the vectors of one value in an equal stretch, however the counts fall. The
+ * other keys are written by a thread for each value, which need not search for them. */
 template <class Stored>
 SB_KERNEL(fill_threads, 8)
 void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block) {
-    constexpr int bits = 8 * sizeof(Stored);
     constexpr uint32_t per_vector = Vectors<Stored>::keys;
     FillShared &shared = *shared_memory<FillShared>();
     BlockReducer reducer(shared.reducer);
@@ -157,9 +172,10 @@ void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block
     const Ends ends = {shared.group_begins, in_global_memory(tally.counts)};
     auto *keys = in_global_memory(static_cast<Stored *>(args.out.keys));
     const Vectors<Stored> vectors(keys, tally.rows.end());
-    if (block_index() == 0 && vectors.loose(thread) < vectors.length)
-        keys[vectors.loose(thread)] =
-            key_of(value_at(ends, vectors.loose(thread), 0, tally.values - 1));
+    if (block_index() < tally.groups) {
+        const uint32_t value = block_index() * group + thread;
+        write_loose(keys, vectors.head, ends.before(value), ends[value], key_of(value));
+    }
     const uint32_t first = block_index() * vectors_a_block;
     if (first >= vectors.count)
         return;
@@ -182,18 +198,8 @@ void fill(SortArgs<uint32_t> args, Tally<Stored> tally, uint32_t vectors_a_block
         const uint32_t position = vectors.head + i * per_vector;
         low = value_at(ends, position, low, high);
         const uint32_t copies = key_of(low) * (~0U / (tally.values - 1));
-        Vector vector = {{copies, copies, copies, copies}};
-        if (ends[low] < position + per_vector) {
-            vector = {};
-            repeat<per_vector>([&](int j) {
-                if (ends[low] <= position + unsigned(j))
-                    low = ends[low + 1] > position + unsigned(j)
-                              ? low + 1
-                              : value_at(ends, position + unsigned(j), low, high);
-                vector.words[j * bits / 32] |= uint32_t{key_of(low)} << j * bits % 32;
-            });
-        }
-        *reinterpret_cast<Vector *>(keys + position) = vector;
+        if (position + per_vector <= ends[low])
+            *reinterpret_cast<Vector *>(keys + position) = {{copies, copies, copies, copies}};
     }
 }
 
@@ -214,7 +220,7 @@ sb_status sort(const sb_problem &problem) {
     const uint64_t vectors = divide_up(problem.count, Vectors<Stored>::keys);
     const uint64_t readers = lesser(divide_up(vectors, count_threads), greater(sms / parts, 1));
     const uint64_t vectors_a_block =
-        fill_threads * lesser(divide_up(vectors, 4 * sms * fill_threads), vectors_a_thread);
+        fill_threads * lesser(divide_up(vectors, 4 * sms * fill_threads), searches_a_thread);
 
     SB_TRY(clear_words(tally.counts, tally.group_totals, problem.stream));
     SB_TRY(launch<count_keys<Stored>>(
@@ -222,9 +228,10 @@ sb_status sort(const sb_problem &problem) {
         span));
     SB_TRY(launch<scan_groups<Stored>>(
         {problem.stream, tally.groups, group, sizeof(BlockReducer::Shared), chained}, tally));
-    return launch<fill<Stored>>({problem.stream, divide_up(vectors, vectors_a_block), fill_threads,
-                                 sizeof(FillShared), chained},
-                                args, tally, uint32_t(vectors_a_block));
+    const uint64_t fillers = greater(divide_up(vectors, vectors_a_block), tally.groups);
+    return launch<fill<Stored>>(
+        {problem.stream, fillers, fill_threads, sizeof(FillShared), chained}, args, tally,
+        uint32_t(vectors_a_block));
 }
 
 size_t scratch_bytes(const sb_problem *problem) {
