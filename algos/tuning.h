@@ -59,6 +59,8 @@ enum {
     /* The mean bucket of `partition`, as a share of what a block holds. Sampling error makes the
      * longest about a third longer. */
     SB_MEAN_BUCKET_PERCENT = 70,
+    /* The same for segments and for a second level, whose samples would otherwise be large. */
+    SB_MEAN_LISTED_BUCKET_PERCENT = 65,
     /* `warp-topk` needs a lane's minimum for each of K keys, and so this many keys for each. */
     SB_WARP_TOPK_KEYS_A_WINNER = 8,
     /* `fused-topk` takes over from `tournament-topk` above this K, if there is a row for every few

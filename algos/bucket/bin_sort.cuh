@@ -10,12 +10,11 @@
 
 #include "algos/bucket/batches.cuh"
 #include "algos/bucket/scale.cuh"
+#include "algos/bucket/swizzled.cuh"
 #include "algos/primitives/item.cuh"
 #include "algos/radix/digits.cuh"
 
 namespace sb::SB_TARGET {
-
-constexpr int chunk = 16; /* the items of one network */
 
 /* A thread's keys and their bins must fit in its registers. */
 template <class Key, class Tag>
@@ -54,46 +53,6 @@ private:
     int slot_bytes() const { return element_bytes + (is_value<Tag> ? int{sizeof(uint16_t)} : 0); }
 };
 
-/* An array in shared memory, its vectors shuffled within each line so that the threads of a warp
- * can each move a chunk with no bank conflict. */
-template <class Element>
-struct Swizzled {
-    char *memory;
-
-    /* Elements this far apart are shuffled alike. */
-    static constexpr int period = 128;
-
-    SB_DEVICE Element &operator[](uint32_t place) const {
-        return *reinterpret_cast<Element *>(memory + offset_of(place * unsigned{sizeof(Element)}));
-    }
-
-    /* `first` is a multiple of half a chunk. */
-    SB_DEVICE Array<Element, chunk> read(int first) const {
-        return bit_cast<Array<Element, chunk>>(
-            generate<vectors>([&](int i) { return vector(first, i); }));
-    }
-
-    SB_DEVICE void write(int first, const Array<Element, chunk> &elements) const {
-        const auto packed = bit_cast<Array<Vector, vectors>>(elements);
-        repeat<vectors>([&](int i) { vector(first, i) = packed[i]; });
-    }
-
-private:
-    static constexpr int vector_bytes = sizeof(Vector);
-    static constexpr int vectors = chunk * sizeof(Element) / vector_bytes;
-
-    SB_DEVICE static uint32_t offset_of(uint32_t byte) {
-        return byte ^ (byte >> 3 & (vectors - 1) * vector_bytes);
-    }
-
-    SB_DEVICE Vector &vector(int first, int i) const {
-        constexpr int half = vectors / 2;
-        const auto byte = unsigned(first + i / half * (chunk / 2)) * unsigned{sizeof(Element)};
-        return *reinterpret_cast<Vector *>(memory +
-                                           (offset_of(byte) ^ unsigned(i % half * vector_bytes)));
-    }
-};
-
 template <class Key, class Tag>
 class BinSort {
     using Shape = BinSortShape<Key, Tag>;
@@ -111,7 +70,7 @@ public:
           bin_vectors(shape.most_bin_vectors) {}
 
     /* Sorts the `out.length` keys that source.load() finds in `args.in` into that range of
-     * `args.out`. */
+     * `args.out`. Once they have come, source.look_ahead() can ask L2 for what is wanted next. */
     template <class Source>
     SB_DEVICE void sort(const SortArgs<Key> &args, const Source &source, Range out) {
         const Slots slots(out.length);
@@ -126,6 +85,7 @@ public:
         Bounds<Key> bounds;
         slots.for_each_key([&](int b, int i) { bounds.include(own[b][i]); });
         bounds = reducer.bounds(bounds);
+        source.look_ahead(args, out.length);
 
         Shorts places = {}; /* at first, the bins */
         const int rounds = count_bins(own, slots, bounds, args.codec, places);
@@ -135,12 +95,18 @@ public:
             slots.fill(places, 0U,
                        [&](int b, int i) { return atomic_add(&bins()[places[b][i]], 1); });
             sync_block();
-            slots.for_each_key(
-                [&](int b, int i) { put(places[b][i], own[b][i], slots.slot(b, i)); });
-            if (thread_index() < chunk)
-                put(unsigned(out.length + thread_index()), ~Key{0}, UINT16_MAX);
-            sync_block();
-            settle(out.length, rounds);
+            /* Keys that lie close together leave room in their word for the slot. */
+            const int spare_bits = lesser(8 * int{sizeof(Key)} - bounds.width(), 16);
+            if (is_value<Tag> && out.length < 1 << spare_bits) {
+                const uint32_t factor = settled(1U << spare_bits);
+                place_and_settle<NoValue>(slots, places, out.length, rounds, [&](int b, int i) {
+                    return (own[b][i] - bounds.low) * factor + unsigned(slots.slot(b, i));
+                });
+                unpack(out.length, bounds.low, spare_bits);
+            } else {
+                place_and_settle<Tag>(slots, places, out.length, rounds,
+                                      [&](int b, int i) { return own[b][i]; });
+            }
         }
         write_out(args, source, out, bounds);
     }
@@ -163,12 +129,6 @@ private:
         SB_NO_UNROLL
         for (int i = 0; i < bin_vectors; i++)
             own_bins(i) = {};
-    }
-
-    SB_DEVICE void put(uint32_t place, Key word, int slot) const {
-        words[place] = word;
-        if constexpr (is_value<Tag>)
-            tags[place] = uint16_t(slot);
     }
 
     /* Turns the counts into first places, and returns the greatest count. */
@@ -228,11 +188,18 @@ private:
         return rounds > most_rounds ? crowded : rounds;
     }
 
-    template <class Network>
-    SB_DEVICE void order_chunks(int first, int count, Network network) const {
+    template <class Visit>
+    SB_DEVICE void for_each_chunk(int first, int count, Visit visit) const {
         SB_NO_UNROLL
-        for (first += thread_index() * chunk; first < count; first += block_size() * chunk) {
-            if constexpr (is_value<Tag>) {
+        for (first += thread_index() * chunk; first < count; first += block_size() * chunk)
+            visit(first);
+        sync_block();
+    }
+
+    template <class Carried, class Network>
+    SB_DEVICE void order_chunks(int begin, int count, Network network) const {
+        for_each_chunk(begin, count, [&](int first) {
+            if constexpr (is_value<Carried>) {
                 const auto narrow_tags = tags.read(first);
                 auto items = with_tags(words.read(first),
                                        generate<chunk>([&](int i) { return Tag{narrow_tags[i]}; }));
@@ -244,18 +211,40 @@ private:
                 network(items);
                 words.write(first, items);
             }
-        }
-        sync_block();
+        });
     }
 
-    /* Odd-even transposition of half chunks. */
-    SB_DEVICE void settle(int count, int rounds) const {
+    /* Puts each word in its place, and then makes rounds of odd-even transposition of half chunks.
+     */
+    template <class Carried, class WordOf>
+    SB_DEVICE void place_and_settle(const Slots &slots, const Shorts &places, int count, int rounds,
+                                    WordOf word_of) const {
+        const auto put = [&](uint32_t place, Key word, int slot) {
+            words[place] = word;
+            if constexpr (is_value<Carried>)
+                tags[place] = uint16_t(slot);
+        };
+        slots.for_each_key(
+            [&](int b, int i) { put(places[b][i], word_of(b, i), slots.slot(b, i)); });
+        if (thread_index() < chunk)
+            put(unsigned(count + thread_index()), ~Key{0}, UINT16_MAX);
+        sync_block();
         if (rounds > 0)
-            order_chunks(0, count, [](auto &items) { sort_within<chunk>(items); });
+            order_chunks<Carried>(0, count, [](auto &items) { sort_within<chunk>(items); });
         SB_NO_UNROLL
         for (int round = 1; round < rounds; round++)
-            order_chunks(round % 2 * (chunk / 2), count,
-                         [](auto &items) { merge_within<chunk>(items); });
+            order_chunks<Carried>(round % 2 * (chunk / 2), count,
+                                  [](auto &items) { merge_within<chunk>(items); });
+    }
+
+    SB_DEVICE void unpack(int count, Key low, int slot_bits) const {
+        for_each_chunk(0, count, [&](int first) {
+            const auto packed = words.read(first);
+            const uint32_t mask = (1U << slot_bits) - 1;
+            words.write(first,
+                        generate<chunk>([&](int i) { return low + (packed[i] >> slot_bits); }));
+            tags.write(first, generate<chunk>([&](int i) { return uint16_t(packed[i] & mask); }));
+        });
     }
 
     /* The lowest bit in which any words differ. Numbers that were once narrower have few bits. */

@@ -20,6 +20,9 @@ struct RowSource {
     SB_DEVICE auto load(const void *buffer, const Slots &slots) const {
         return slots.load(static_cast<const Element *>(buffer) + begin);
     }
+
+    template <class Key>
+    SB_DEVICE void look_ahead(const SortArgs<Key> &, int) const {}
 };
 
 /* Sorts the rows, or else the listed ranges. A block also asks L2 for the range `ahead` on, which

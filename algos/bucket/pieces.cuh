@@ -4,51 +4,57 @@
 
 #include "algos/bucket/batches.cuh"
 #include "algos/primitives/block_reduce.cuh"
-#include "algos/primitives/ranges.cuh"
 
 namespace sb::SB_TARGET {
 
-/* Where each piece begins within its tile. A bucket's entries are consecutive. */
+constexpr int tiles_a_thread = 4; /* which bounds the tiles whose pieces a block can gather */
+
+/* Where one bucket's piece begins within each of some tiles. It ends where that of the next bucket
+ * begins, whose entries lie `pitch` further on. Entries are zero from the last tile to the pitch.
+ */
 struct PieceTable {
-    static constexpr int tiles_at_once = 4;
+    const uint16_t *entries;
+    uint32_t pitch;
+    int tiles, tile_keys;
+    const uint32_t *tile_begins; /* if the tiles are not all `tile_keys` long */
 
-    uint16_t *begins;
-    int buckets, tiles; /* of a row */
-    int tile_keys;
+    struct alignas(tiles_a_thread * sizeof(uint16_t)) Entries : Array<uint16_t, tiles_a_thread> {};
 
-    SB_HOST_DEVICE uint32_t pitch() const { return round_up(unsigned(tiles), tiles_at_once); }
-    uint64_t entries_a_row() const { return uint64_t(buckets + 1) * pitch(); }
+    SB_DEVICE Entries begins(int first_tile) const {
+        return *reinterpret_cast<const Entries *>(in_global_memory(entries) + first_tile);
+    }
 
-    /* A piece ends where that of the next bucket begins. */
-    SB_DEVICE uint16_t *of(uint32_t row, int bucket) const {
-        return begins + (uint64_t{row} * unsigned(buckets + 1) + unsigned(bucket)) * pitch();
+    SB_DEVICE Entries ends(int first_tile) const {
+        return *reinterpret_cast<const Entries *>(in_global_memory(entries) + pitch + first_tile);
+    }
+
+    SB_DEVICE int tile_begin(int tile) const {
+        return !tile_begins ? tile * tile_keys : tile < tiles ? int(tile_begins[tile]) : 0;
     }
 };
 
 /* The pieces in one window of a bucket. A bit marks each slot at which a piece begins, so a
  * count of bits gives a slot's piece. Lives in shared memory. */
+template <int MostThreads, int LongestWindow>
 class alignas(Vector) Pieces {
 public:
-    static constexpr int threads = 512; /* the least that lay_out() needs */
-    static constexpr int most_tiles = threads * PieceTable::tiles_at_once;
-    static constexpr int longest_window = 28672;
+    SB_HOST_DEVICE static int window_for(int threads) {
+        return lesser(2 * group * threads, LongestWindow);
+    }
 
-    /* Returns where the whole bucket belongs in its row. The whole block calls this; it begins
-     * with no barrier, so one must have passed since the last use. */
-    SB_DEVICE Extent lay_out(const PieceTable &table, uint32_t row, int bucket,
-                             uint32_t window_begin, BlockReducer &reducer) {
-        constexpr int own = PieceTable::tiles_at_once;
-        struct alignas(own * sizeof(uint16_t)) Entries : Array<uint16_t, own> {};
-        const int first_tile = thread_index() * own;
+    /* Returns where the whole bucket belongs among the tiles' keys. The whole block calls this; it
+     * begins with no barrier, so one must have passed since the last use. */
+    SB_DEVICE Extent lay_out(const PieceTable &table, uint32_t window_begin,
+                             BlockReducer &reducer) {
+        const int first_tile = thread_index() * tiles_a_thread, window = window_for(block_size());
         const bool reads = first_tile < table.tiles;
-        Array<int, own> begins = {}, lengths = {};
+        Array<int, tiles_a_thread> begins = {}, lengths = {};
         uint32_t earlier = 0, length = 0;
         if (reads) {
-            const uint16_t *entries = in_global_memory(table.of(row, bucket)) + first_tile;
-            const auto from = *reinterpret_cast<const Entries *>(entries);
-            const auto to = *reinterpret_cast<const Entries *>(entries + table.pitch());
-            repeat<own>([&](int i) {
-                earlier += unsigned(begins[i] = from[i]);
+            const auto from = table.begins(first_tile), to = table.ends(first_tile);
+            repeat<tiles_a_thread>([&](int i) {
+                begins[i] = table.tile_begin(first_tile + i) + from[i];
+                earlier += from[i];
                 length += unsigned(lengths[i] = to[i] - from[i]);
             });
         }
@@ -61,10 +67,10 @@ public:
 
         const auto for_each_piece = [&](auto visit) {
             auto first = int(slots.before - window_begin);
-            repeat<own>([&](int i) {
+            repeat<tiles_a_thread>([&](int i) {
                 const int head = greater(first, 0);
-                if (head < lesser(first + lengths[i], longest_window))
-                    visit(unsigned(head), (first_tile + i) * table.tile_keys + begins[i] - first);
+                if (head < lesser(first + lengths[i], window))
+                    visit(unsigned(head), begins[i] - first);
                 first += lengths[i];
             });
         };
@@ -92,40 +98,53 @@ public:
         return {bucket_begin, slots.total};
     }
 
-    /* `start` is that of the row. */
+    /* `start` is that of the first tile. */
     template <class Element, int Items>
     SB_DEVICE auto load(const Element *start, const Batches<Items> &slots) const {
         const Element *own = settled(start + slots.origin());
         const Heads *own_heads = heads + (slots.origin() >> group_log2);
-        const int later_bits = ~slots.origin() & (group - 1);
         typename Batches<Items>::template Of<Element> elements = {};
         slots.for_each([&](int b) {
             const auto near =
                 generate<batch_items>([&](int i) { return own_heads[slots.offset(b, i) / group]; });
-            const auto shift = generate<batch_items>([&](int i) {
-                const uint32_t bytes =
-                    near[i].bytes_before +
-                    unsigned(count_ones(near[i].set << later_bits)) * shift_bytes;
-                return *reinterpret_cast<const int *>(reinterpret_cast<const char *>(shifts) +
-                                                      bytes);
-            });
+            const auto shift =
+                generate<batch_items>([&](int i) { return shift_of(near[i], slots.origin()); });
             elements[b] = generate<batch_items>(
                 [&](int i) { return slots.has(b, i) ? (own + shift[i])[slots.offset(b, i)] : 0; });
         });
         return elements;
     }
 
+    /* The whole block asks L2 for most of the elements in the slots before `end`. */
+    SB_DEVICE void prefetch_slots(const void *start, int bytes, int end) const {
+        const int step = 64 >> highest_member(unsigned(bytes));
+        SB_NO_UNROLL
+        for (int slot = thread_index() * step; slot < end; slot += block_size() * step)
+            prefetch(static_cast<const char *>(start) +
+                     int64_t{slot + shift_of(heads[slot >> group_log2], slot)} * bytes);
+    }
+
 private:
-    static constexpr int group_log2 = 5, group = 1 << group_log2, groups = longest_window / group;
+    static constexpr int group_log2 = 5, group = 1 << group_log2, groups = LongestWindow / group;
     static constexpr uint32_t shift_bytes = sizeof(int);
 
     struct alignas(8) Heads {
         uint32_t set, bytes_before; /* the latter: of the shifts of earlier groups' pieces */
     };
 
-    Heads heads[groups];
-    int shifts[1 + most_tiles]; /* from a slot to its key; pieces count from one */
+    Heads heads[size_t{groups}];
+    int shifts[size_t{1 + MostThreads * tiles_a_thread}]; /* from a slot to its key, by piece */
+
+    /* Pieces count from one. Only the slot's place in its group matters. */
+    SB_DEVICE int shift_of(Heads near, int slot) const {
+        const uint32_t bytes =
+            near.bytes_before +
+            unsigned(count_ones(near.set << (~slot & (group - 1)))) * shift_bytes;
+        return *reinterpret_cast<const int *>(reinterpret_cast<const char *>(shifts) + bytes);
+    }
 };
+
+constexpr int most_gathering_threads = 512;
 
 } // namespace sb::SB_TARGET
 

@@ -11,16 +11,20 @@
 
 namespace sb::SB_TARGET {
 
-constexpr int bucket_bits = 10;
-constexpr int bucket_slots = 1 << bucket_bits;
-constexpr int most_buckets = bucket_slots - 1; /* the last is for missing keys */
-
-/* One row's sample, as its keys compare. Cuts divide it into equal shares, and there are at least
- * as many buckets. */
+/* One row's sorted sample, as its keys compare. Cuts divide it into equal shares, and there are at
+ * least as many buckets. Only the last word of each half share counts, and is called a mark. */
 template <class Key>
 struct SortedSample {
     const Key *words;
-    int shares, per_share, buckets;
+    uint32_t count; /* at least one for each mark, if there is more than one share */
+    int shares, buckets;
+
+    /* The whole block calls this, before a barrier. */
+    SB_DEVICE void copy_marks(Key *marks) const {
+        const auto halves = uint32_t(shares > 1 ? 2 * shares : 0);
+        for (auto i = uint32_t(thread_index()) + 1; i <= halves; i += unsigned(block_size()))
+            marks[i - 1] = words[count / halves * i + count % halves * i / halves - 1];
+    }
 
     /* The word at the end of a share, the words half a share to either side, and at the next cut.
      */
@@ -41,18 +45,18 @@ struct SortedSample {
     };
 
     /* Past the last cut there are words of all ones, which bound no bucket. */
-    SB_DEVICE Cut cut(int share) const {
+    SB_DEVICE Cut cut(const Key *marks, int share) const {
         if (share >= shares - 1)
             return {0, ~Key{0}, 0, 0, false};
-        const Key *at = words + (share + 1) * per_share - 1;
-        return {at[-per_share / 2], *at, at[per_share / 2], at[per_share], share + 2 < shares};
+        const Key *at = marks + 2 * share;
+        return {at[0], at[1], at[2], at[3], share + 2 < shares};
     }
 };
 
-/* Lives in shared memory. */
-template <class Key, int Threads>
+/* For fewer than Slots buckets. Lives in shared memory. */
+template <class Key, int Threads, int Slots>
 class Classifier {
-    static constexpr int cells = 8192;
+    static constexpr int cells = 8 * Slots;
 
 public:
     static constexpr int workspace_bytes = cells * sizeof(uint32_t);
@@ -123,16 +127,20 @@ public:
 private:
     struct alignas(Vector) CellCounts : Array<uint32_t, cells / Threads> {};
 
-    Key splitters[2 * bucket_slots]; /* a search may run past the last, into words of all ones */
+    Key splitters[2 * Slots]; /* a search may run past the last, into words of all ones */
     alignas(Vector) uint16_t first_of_cell[cells];
 
     /* If there are buckets enough, a common word at a cut gets a splitter on either side. Repeats
      * are left out, since they would only bound empty buckets and lengthen the search. */
     SB_DEVICE int choose_splitters(const SortedSample<Key> &sample, BlockReducer &reducer) {
-        constexpr int own = divide_up(bucket_slots, Threads);
+        constexpr int own = divide_up(Slots, Threads);
         const int first = thread_index() * own;
-        const auto cuts = generate<own + 1>([&](int i) { return sample.cut(first + i); });
-        for (int i = thread_index(); i < 2 * bucket_slots; i += Threads)
+        auto *marks = reinterpret_cast<Key *>(first_of_cell); /* which is not yet in use */
+        static_assert(sizeof first_of_cell >= sizeof splitters);
+        sample.copy_marks(marks);
+        sync_block();
+        const auto cuts = generate<own + 1>([&](int i) { return sample.cut(marks, first + i); });
+        for (int i = thread_index(); i < 2 * Slots; i += Threads)
             splitters[i] = ~Key{0};
         const auto for_each_of_both = [&](auto visit) {
             repeat<own>([&](int i) {

@@ -14,6 +14,7 @@ namespace sb::SB_TARGET {
 #define DECLARE(key, value, layout, longest, identifier, name) SB_SORT_DECLARATION(identifier);
 SB_DISPATCH_TABLE(DECLARE)
 SB_SORT_DECLARATION(radix);
+SB_SORT_DECLARATION(prefix_radix);
 SB_SORT_DECLARATION(segmented);
 SB_SORT_DECLARATION(warp_topk);
 SB_SORT_DECLARATION(block_topk);
@@ -43,11 +44,17 @@ int table_row(const sb_problem &problem, uint64_t length) {
     return sb_dispatch_row(key, value, problem.layout, length);
 }
 
+/* The table is measured on integers. The top digits of floats are never flat, which costs
+ * `prefix-radix` its lead, so they take the next row. */
+bool suits(const sb_algo &sort, const sb_problem &problem) {
+    return &sort != &SB_SORT_SYMBOL(prefix_radix) || !sb_key_is_float(problem.key);
+}
+
 /* If the table's sort does not take the problem, its sort for the next longer ones may. */
 const sb_algo *full_sort(const sb_problem &problem) {
     for (int row = table_row(problem, Rows(problem).length), tried = -1; row != tried;
          tried = row, row = table_row(problem, row_limits[row] + 1)) {
-        if (takes(*sorts[row], problem))
+        if (suits(*sorts[row], problem) && takes(*sorts[row], problem))
             return sorts[row];
     }
     return problem.layout == SB_ARRAY ? &SB_SORT_SYMBOL(radix) : &SB_SORT_SYMBOL(segmented);
@@ -75,8 +82,8 @@ const sb_algo *topk_sort(const sb_problem &problem) {
         {SB_SORT_SYMBOL(tournament_topk), true},
         {SB_SORT_SYMBOL(prune_topk), pruning_wins},
     };
-    for (const auto &[sort, suits] : choices) {
-        if (suits && takes(sort, problem, rows.longest))
+    for (const auto &[sort, wins] : choices) {
+        if (wins && takes(sort, problem, rows.longest))
             return &sort;
     }
     return &SB_SORT_SYMBOL(sort_topk);

@@ -5,8 +5,10 @@
  * list them would cost as much again. They put the medium ones in bins by length, which a
  * persistent grid sorts with one team of a block each; where shared memory allows, the last bin has
  * a counting sort instead, and takes longer segments. They cut the long ones into tiles, so that
- * the whole GPU can work on even a single one. A launch with nothing to do returns at once. */
+ * the whole GPU can work on even a single one. If segments are long on average, `partition` takes
+ * all of those but the very longest. A launch with nothing to do returns at once. */
 #include "algos/bucket/block_bins.cuh"
+#include "algos/bucket/partition.cuh"
 #include "algos/primitives/network_sort.cuh"
 #include "algos/radix/onesweep.cuh"
 #include "algos/sorts.h"
@@ -46,7 +48,7 @@ uint64_t keys_a_round(const sb_problem &problem, const Segments &segments) {
 
 struct Plan {
     Segments segments;
-    uint64_t longest_medium;
+    uint64_t longest_medium, longest_partitioned;
     Extent round;
     uint64_t *binned; /* the onesweep's counters follow these, and one clearing serves both */
     Onesweep onesweep;
@@ -54,7 +56,7 @@ struct Plan {
 
     Plan(const sb_problem &problem, Scratch &scratch)
         : segments(problem), longest_medium(greater(block_bins_capacity(problem), longest_network)),
-          round{0, keys_a_round(problem, segments)},
+          longest_partitioned(longest_medium), round{0, keys_a_round(problem, segments)},
           binned(scratch.take<uint64_t>(bin_count * divide_up(problem.count, round.length))),
           onesweep(problem, scratch, segments.most_longer_than(longest_medium),
                    longest_medium + 1) {
@@ -75,7 +77,10 @@ struct Plan {
 
     SB_DEVICE bool is_in_round(Extent segment) const {
         const bool medium = segment.length > longest_short && segment.length <= longest_medium;
-        return medium ? segment.begin - round.begin < round.length : round.begin == 0;
+        const bool partitioned =
+            segment.length > longest_medium && segment.length <= longest_partitioned;
+        return medium ? segment.begin - round.begin < round.length
+                      : round.begin == 0 && !partitioned;
     }
 
     SB_DEVICE int class_of(uint64_t length) const {
@@ -234,12 +239,35 @@ sb_status sort_up_to_medium(const sb_problem &problem, const Plan &plan) {
                              {plan.bins[last], plan.binned + last, plan.most_in(last)});
 }
 
+struct Layout {
+    Plan plan;
+    Scratch rest; /* for `partition` */
+
+    /* Its launches cost several microseconds even with nothing to do. */
+    Layout(const sb_problem &problem, Scratch &scratch) : plan(problem, scratch), rest(scratch) {
+        const bool likely = problem.layout == SB_SEGMENTS && plan.onesweep.passes > 2 &&
+                            plan.longest_medium > longest_network &&
+                            problem.count / problem.segment_count > plan.longest_medium * 3 / 4;
+        if (!likely || plan.onesweep.most_tiles == 0)
+            return;
+        const uint64_t longest = longest_partitioned_segment(problem);
+        if (longest <= plan.longest_medium)
+            return;
+        Scratch with_partition = scratch;
+        take_partition_scratch(problem, with_partition);
+        if (with_partition.bytes() <= promised_scratch(problem)) {
+            scratch = with_partition;
+            plan.longest_partitioned = longest;
+        }
+    }
+};
+
 bool has_work(const sb_problem &problem) {
     return problem.count > 0 && sb_row_count(&problem) > 0;
 }
 
 size_t scratch_bytes(const sb_problem *problem) {
-    return has_work(*problem) ? Scratch::bytes_for<Plan>(*problem) : 0;
+    return has_work(*problem) ? Scratch::bytes_for<Layout>(*problem) : 0;
 }
 
 sb_status run(const sb_problem *problem) {
@@ -249,7 +277,8 @@ sb_status run(const sb_problem *problem) {
     if (problem->layout == SB_ROWS && Rows(*problem).length > longest_segment)
         return SB_UNSUPPORTED;
     Scratch scratch(*problem);
-    Plan plan(*problem, scratch);
+    Layout layout(*problem, scratch);
+    Plan &plan = layout.plan;
     SB_TRY(scratch.check());
     plan.onesweep.buffers.report_result(*problem);
     SB_TRY(clear_words(plan.binned, plan.onesweep.histograms, problem->stream));
@@ -259,6 +288,8 @@ sb_status run(const sb_problem *problem) {
         }));
         plan.binned += bin_count;
     }
+    if (plan.longest_partitioned > plan.longest_medium)
+        SB_TRY(launch_partition(*problem, plan.onesweep.buffers, layout.rest));
     return launch_onesweep(*problem, plan.onesweep);
 }
 

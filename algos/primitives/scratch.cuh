@@ -47,9 +47,10 @@ public:
     static size_t bytes_for(const sb_problem &problem) {
         Scratch scratch(problem);
         [[maybe_unused]] const Layout layout(problem, scratch);
-        return scratch.needed;
+        return scratch.bytes();
     }
 
+    size_t bytes() const { return needed; }
     sb_status check() const { return needed <= capacity ? SB_OK : SB_SHORT_SCRATCH; }
 
 private:
@@ -129,6 +130,14 @@ struct Buffers {
 
 inline uint64_t input_bytes(const sb_problem &problem) {
     return problem.count * (sb_key_bytes(problem.key) + sb_value_bytes(problem.value));
+}
+
+/* The most scratch that `auto` may ask for a sort or an argsort. */
+inline uint64_t promised_scratch(const sb_problem &problem) {
+    const uint64_t input = input_bytes(problem);
+    const uint64_t share = problem.buffers == SB_BUFFERS_DOUBLE ? input / 10 : input + input / 4;
+    const uint64_t keys = sb_wants_keys(&problem) ? 0 : problem.count * sb_key_bytes(problem.key);
+    return share + keys + (4 << 20);
 }
 
 /* The most bytes for one table, with double buffers. `auto` then promises at most a tenth of the

@@ -17,6 +17,11 @@ field_by() {
         'map(select(.type == "case") | "\(.[$name])=\(.[$field])") | join(" ")' run.jsonl
 }
 
+expect_launches() {
+    jq -es --argjson least "$1" 'map(select(.type == "case")) | all(.launches >= $least)' \
+        run.jsonl >/dev/null || fail "another path: $(field_by dist launches)"
+}
+
 for lanes in 32 64; do
     # Large radix tiles, with short runs and with runs that fill most of a tile.
     all_right 8 --warp-size $lanes --algo onesweep --n 20011 --key f32,u64 --value none,u64 \
@@ -99,10 +104,29 @@ all_right 16 --algo partition --n 70001 --key f32,u64 --value none,u32 --sms 3 -
 all_right 4 --algo partition --n 90001 --key f32 --op argsort --value u64 --shared-kib 163 \
     --segments rows:30000:30003 --float-order nan-largest --dist specials,spikes \
     --buffers keep,double --warp-size 64
-expect_equal "$(field_by buffers calls)" "null=null double=segmented null=null double=segmented"
+expect_equal "$(jq -s 'map(.calls // empty) | length' run.jsonl)" 0
 # Common keys with a spare bucket each, and too many of them for that.
 all_right 3 --algo partition --n 50001 --key u32 --value u32 --sms 20 --shared-kib 227 \
     --dist extremes,spikes,duplicates:30
+# So many buckets that a block has an SM to itself, and a wave prefetches for the next.
+all_right 4 --algo partition --n 190001 --key f32,u64 --value none,u32 --dist normal --sms 2 \
+    --shared-kib 227
+# Two levels: with rows of equal keys, rows that lie in few tiles, and each form of buffers.
+all_right 12 --algo partition --n 100003 --key f32,u64 --value none,u32 --shared-kib 227 \
+    --dist normal,mostly-equal,sorted
+expect_launches 8
+all_right 12 --algo partition --n 100003 --key f32 --op argsort --value u64 --dist specials,spikes \
+    --float-order nan-largest --buffers keep,double,in-place --segments none,counted:40 --warp-size 64
+expect_launches 8
+# Long segments are partitioned, unless they are too long for that too.
+all_right 16 --algo segmented --n 100003 --key f32,u64 --value none,u32 --dist spikes --sms 2 \
+    --segments fixed:30011,fixed:50000 --buffers keep,double --shared-kib 227
+expect_launches 12
+all_right 2 --algo segmented --n 100003 --key i32 --op argsort --value u64 --bits 2:24 \
+    --dist uniform --segments fixed:70000 --buffers keep,double --shared-kib 227
+expect_launches 12
+all_right 2 --algo segmented --n 300007 --key u32 --value u32 --dist uniform --shared-kib 227 \
+    --segments gaps:100000,lognormal:30000
 # Segments on both sides of what one block's bins hold.
 all_right 6 --algo segmented --n 60000 --key i32 --value u32 --dist uniform --shared-kib 227 \
     --segments fixed:4097,fixed:24576,fixed:24577 --buffers keep,double
