@@ -16,19 +16,21 @@ struct Tuning {
      * Multiples of 1,024, and at least 4,096 in some row. More take longer buckets, but get fewer
      * registers. */
     int bucket_keys_of_4, bucket_keys_of_8, bucket_keys_of_12;
+    /* A radix tile of 8- or 16-bit keys together with their values, or 0 to use small tiles.
+     * Ranking takes 17 KiB more. */
+    int narrow_tile_kib;
 };
 
 /* Two blocks share an SM, so that one works while the other waits. Half an SM would hold too
- * few keys in three places, which have one block: the small tiles and the buckets at 64 KiB, and
- * the 12-byte buckets at 99. */
+ * few keys at 64 KiB, and for the 12-byte buckets at 99, so those have one block. */
 // clang-format off
 constexpr Tuning tunings[] = {
-    // KiB   radix tiles            bucket keys
-    //       small  large  pairs    4 bytes    8 bytes    12 bytes
-    {   64,  32,    16,    16,      8192,      5120,      3072 }, // sm_75 and AMD
-    {   99,  24,    32,    32,      6144,      4096,      6144 }, // sm_86, 89 and 120
-    {  163,  32,    64,    48,      8192,      6144,      5120 }, // sm_80 and 87
-    {  227,  32,    64,    48,      8192,      6144,      6144 }, // sm_90 and 100
+    // KiB   radix tiles            bucket keys                     narrow
+    //       small  large  pairs    4 bytes    8 bytes    12 bytes   tile
+    {   64,  32,    48,    48,      8192,      5120,      3072,       0 }, // sm_75 and AMD
+    {   99,  24,    32,    32,      6144,      4096,      6144,       0 }, // sm_86, 89 and 120
+    {  163,  32,    64,    48,      8192,      6144,      5120,      60 }, // sm_80 and 87
+    {  227,  32,    64,    48,      8192,      6144,      6144,      96 }, // sm_90 and 100
 };
 // clang-format on
 

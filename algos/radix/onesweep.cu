@@ -5,8 +5,8 @@
  * totals later, so a look back ends after a few of them. Blocks take tiles from a queue, so
  * whichever a block waits for, in this pass or the last, is already running. A digit that is the
  * same throughout a segment costs that segment no pass. */
+#include "algos/radix/narrow_pass.cuh"
 #include "algos/radix/onesweep.cuh"
-#include "algos/radix/scatter.cuh"
 #include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
@@ -40,11 +40,41 @@ SB_DEVICE void flush_histograms(const SortArgs<Key> &args, const Onesweep &onesw
     }
 }
 
+/* Counts 8- or 16-bit keys a few vectors at a time, which keeps more bytes in flight for fewer
+ * instructions. Returns how many of the first keys it took. */
+SB_DEVICE uint64_t count_narrow_keys(const KeyCodec<uint32_t> &codec, int passes, const void *keys,
+                                     uint64_t length, uint32_t *histograms) {
+    constexpr int items = 8;
+    struct alignas(Vector) Words : Array<uint32_t, items> {};
+    const int bits = 8 * codec.bytes;
+    const auto count = uint32_t(length * unsigned(codec.bytes) / sizeof(Words));
+    for (auto next = uint32_t(thread_index()); next < count; next += unsigned(block_size())) {
+        const Words words = in_global_memory(static_cast<const Words *>(keys))[next];
+        SB_NO_UNROLL
+        for (int shift = 0; shift < 32; shift += bits) {
+            const auto some = codec.encode(
+                generate<items>([&](int i) { return words[i] << shift & ~(~0U >> bits); }));
+            SB_NO_UNROLL
+            for (int pass = 0; pass < passes; pass++) {
+                const auto digits = Digit(codec, pass).of(some, codec);
+                repeat<items>([&](int i) { atomic_add(histograms + pass * radix + digits[i], 1); });
+            }
+        }
+    }
+    return count * (sizeof(Words) >> codec.bytes / 2);
+}
+
 template <class Key>
 SB_DEVICE void count_all_digits(const SortArgs<Key> &args, int passes, uint64_t begin, uint64_t end,
                                 uint32_t *histograms) {
     constexpr int items = 32 / sizeof(Key);
     const auto step = unsigned(block_size() * items);
+    if constexpr (sizeof(Key) == sizeof(uint32_t)) {
+        const char *first =
+            static_cast<const char *>(args.in.keys) + begin * unsigned(args.codec.bytes);
+        if (args.codec.bytes < int{sizeof(Key)} && is_vector_aligned(first))
+            begin += count_narrow_keys(args.codec, passes, first, end - begin, histograms);
+    }
     for (; begin < end; begin += step) {
         const auto share = warp_share_of<items>({begin, int(lesser(end - begin, step))});
         const auto keys = share.load_keys(args.in.keys, args.codec);
@@ -218,7 +248,7 @@ struct PassShared {
     BlockScan<uint32_t, radix> scan;
     TileQueue queue;
     Assignment assignment;
-    TilePass<Key, Value, Shape> pass;
+    PassOver<Shape, Key, Value> pass;
 };
 
 SB_DEVICE Range range_of(const SegmentTile &tile, const Onesweep &onesweep) {

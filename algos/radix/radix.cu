@@ -5,7 +5,7 @@
  * neighbouring tiles scatter at the same time, the ends of their bins meet in L2. The price of
  * never waiting is to read the keys twice a pass. */
 #include "algos/primitives/scratch.cuh"
-#include "algos/radix/scatter.cuh"
+#include "algos/radix/narrow_pass.cuh"
 #include "algos/sorts.h"
 
 namespace sb::SB_TARGET {
@@ -48,8 +48,9 @@ constexpr int count_threads = 512;
 
 template <class Key>
 SB_KERNEL(count_threads, 2)
-void count_digits(KeyCodec<Key> codec, PassBuffers buffers, int pass, Counts counts) {
+void count_digits(KeyCodec<Key> codec, const void *from, bool encodes, int pass, Counts counts) {
     constexpr int items = largest_tile_bytes / sizeof(Key) / count_threads;
+    static_assert(NarrowTile::most_keys<uint32_t> <= largest_tile_bytes / sizeof(uint32_t));
     uint32_t *histogram = shared_memory<uint32_t>();
     const auto digit = unsigned(thread_index());
     if (digit < radix)
@@ -61,8 +62,8 @@ void count_digits(KeyCodec<Key> codec, PassBuffers buffers, int pass, Counts cou
         const auto share = warp_share_of<items>(tiles.range(tile));
         if (share.range.length == 0)
             break;
-        auto keys = share.load(buffers.from.keys, codec.bytes, Key{0});
-        if (buffers.first)
+        auto keys = share.load(from, codec.bytes, Key{0});
+        if (encodes)
             keys = codec.encode(keys);
         if (digit < radix && tile > first)
             counts.within_stretch[(tile - 1) * radix + digit] = histogram[digit];
@@ -90,7 +91,7 @@ SB_KERNEL(most_stretches, 1) void scan_counts(Counts counts) {
 template <class Key, class Value, class Shape>
 struct ScatterShared {
     BlockScan<uint64_t, radix> scan;
-    TilePass<Key, Value, Shape> pass;
+    PassOver<Shape, Key, Value> pass;
 };
 
 template <class Value, class Shape, class Key>
@@ -146,7 +147,7 @@ sb_status sort(const sb_problem &problem, const Layout &layout) {
         const PassBuffers buffers(args, layout.buffers.spare, pass, layout.passes);
         SB_TRY(launch<count_digits<Key>>(
             {problem.stream, counts.stretches, count_threads, radix * sizeof(uint32_t), pass > 0},
-            args.codec, buffers, pass, counts));
+            args.codec, buffers.from.keys, buffers.first || layout.tiling.narrow, pass, counts));
         SB_TRY(launch<scan_counts>(
             {problem.stream, radix, most_stretches, sizeof(StretchScan), chained}, counts));
         SB_TRY(launch<scatter_tiles<Value, Shape, Key>>(

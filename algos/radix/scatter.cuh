@@ -152,6 +152,37 @@ struct Packed {
     }
 };
 
+/* A warp's part of a tile. A short tile takes fewer keys a thread, and costs that much less. */
+template <class Shape, int Items>
+struct WarpPart {
+    static constexpr int batch = Shape::batch;
+
+    int tile_length, batches;
+    uint32_t missing_from_tile;
+    WarpShare<Items> share;
+
+    SB_DEVICE explicit WarpPart(Range tile)
+        : tile_length(tile.length), batches(divide_up(tile.length, Shape::step)),
+          missing_from_tile(uint32_t(batches * Shape::step - tile.length)) {
+        const int length = batches * batch * warp_size;
+        const int first = warp_index() * length;
+        share = {{tile.begin, lesser(tile.length, first + length)}, first + lane_index()};
+    }
+
+    template <class Visit>
+    SB_DEVICE void for_each_batch(Visit visit) const {
+        repeat<Items / batch>([&](int number) {
+            if (number < batches)
+                visit(number * batch);
+        });
+    }
+
+    template <class Visit>
+    SB_DEVICE void for_each_key(Visit visit) const {
+        for_each_batch([&](int first) { repeat<batch>([&](int i) { visit(first + i); }); });
+    }
+};
+
 /* Lives at the end of shared memory, which has only as much of the exchange as the GPU's tiles
  * need. */
 template <class Key, class Value, class Shape>
@@ -212,33 +243,7 @@ private:
     DigitRanker<Shape::threads> ranker;
     alignas(Vector) unsigned char exchange[Shape::bytes];
 
-    /* A warp's part of a tile. A short tile takes fewer keys a thread, and costs that much less. */
-    struct Piece {
-        int tile_length, batches;
-        uint32_t missing_from_tile;
-        WarpShare<items> share;
-
-        SB_DEVICE explicit Piece(Range tile)
-            : tile_length(tile.length), batches(divide_up(tile.length, Shape::step)),
-              missing_from_tile(uint32_t(batches * Shape::step - tile.length)) {
-            const int length = batches * batch * warp_size;
-            const int first = warp_index() * length;
-            share = {{tile.begin, lesser(tile.length, first + length)}, first + lane_index()};
-        }
-
-        template <class Visit>
-        SB_DEVICE void for_each_batch(Visit visit) const {
-            repeat<items / batch>([&](int number) {
-                if (number < batches)
-                    visit(number * batch);
-            });
-        }
-
-        template <class Visit>
-        SB_DEVICE void for_each_key(Visit visit) const {
-            for_each_batch([&](int first) { repeat<batch>([&](int i) { visit(first + i); }); });
-        }
-    };
+    using Piece = WarpPart<Shape, items>;
 
     template <class Word>
     SB_DEVICE Word *sorted() {

@@ -27,6 +27,11 @@ for lanes in 32 64; do
     all_right 8 --warp-size $lanes --algo onesweep --n 20011 --key f32,u64 --value none,u64 \
         --dist specials,duplicates:2 --order desc
     all_right 1 --warp-size $lanes --algo radix --n 30011 --key i32 --value u32 --dist uniform
+    # Narrow tiles likewise, and in segments that begin anywhere.
+    all_right 8 --warp-size $lanes --algo onesweep,radix --n 20011 --key f16 --op argsort \
+        --value u32,u64 --dist specials,duplicates:2 --float-order nan-largest --shared-kib 227
+    all_right 4 --warp-size $lanes --algo segmented --n 70001 --key i8,i16 --value u32 --bits 1:7 \
+        --op sort,argsort --dist uniform --segments fixed:30011 --order desc --shared-kib 227
     # Rows enough to take 32 keys a thread, in one warp and in several.
     all_right 2 --warp-size $lanes --algo block-bitonic --n 2^17 --key f32 --value none \
         --dist specials --segments rows:1000,rows:5000

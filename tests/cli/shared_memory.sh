@@ -19,6 +19,7 @@ for kib in $rows; do
 
     # Full tiles, small and large, for each width of key and value.
     all_right 6 --algo onesweep,radix --n 24576 --key u8 --value none,u32,u64 --dist uniform
+    all_right 6 --algo onesweep --n 20480,24576,32768 --key bf16 --value u32,u64 --dist normal
     all_right 12 --algo onesweep,radix --n 49152 --key u32,u64 --value none,u32,u64 --bits 3:12 \
         --dist uniform --warp-size $lanes
 
