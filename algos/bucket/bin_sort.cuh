@@ -70,7 +70,8 @@ public:
           bin_vectors(shape.most_bin_vectors) {}
 
     /* Sorts the `out.length` keys that source.load() finds in `args.in` into that range of
-     * `args.out`. Once they have come, source.look_ahead() can ask L2 for what is wanted next. */
+     * `args.out`. The source can ask L2 for what is wanted next: in look_ahead() once the keys have
+     * come, and in prefetch_next() once the values have. */
     template <class Source>
     SB_DEVICE void sort(const SortArgs<Key> &args, const Source &source, Range out) {
         const Slots slots(out.length);
@@ -214,8 +215,7 @@ private:
         });
     }
 
-    /* Puts each word in its place, and then makes rounds of odd-even transposition of half chunks.
-     */
+    /* Puts each word in its place, then makes rounds of odd-even transposition of half chunks. */
     template <class Carried, class WordOf>
     SB_DEVICE void place_and_settle(const Slots &slots, const Shorts &places, int count, int rounds,
                                     WordOf word_of) const {
@@ -364,6 +364,8 @@ private:
             with_value_type(source.value_bytes, [&](auto value) {
                 const auto *staged =
                     stage<decltype(value)>(args.in.values, source, out.length, write_keys);
+                if (!Shape::wide) /* which has no registers to spare */
+                    source.prefetch_next(args.in.keys);
                 write_values([&](uint32_t slot) { return staged[slot]; });
             });
         }

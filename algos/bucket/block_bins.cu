@@ -23,6 +23,7 @@ struct RowSource {
 
     template <class Key>
     SB_DEVICE void look_ahead(const SortArgs<Key> &, int) const {}
+    SB_DEVICE void prefetch_next(const void *) const {}
 };
 
 /* Sorts the rows, or else the listed ranges. A block also asks L2 for the range `ahead` on, which

@@ -130,8 +130,7 @@ struct Level {
         return row;
     }
 
-    /* Likewise a span, which it cuts evenly. A warp's batches must not straddle a window's group.
-     */
+    /* Likewise a span, which it cuts evenly. No warp's batch may straddle a window's group. */
     SB_DEVICE void list(Span span) const {
         span.tiles = tiles_in(span.length);
         span.tile_keys = round_up(divide_up(span.length, span.tiles), batch_items * max_warp_size);

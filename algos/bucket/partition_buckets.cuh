@@ -25,12 +25,14 @@ struct BucketSource {
     SB_DEVICE void look_ahead(const SortArgs<Key> &args, int length) const {
         if (is_value<Tag> && args.in.values)
             pieces.prefetch_slots(args.in.values, value_bytes, length);
-        if (!is_value<Tag> && wave)
-            prefetch_next_wave(args.in.keys);
+        if (!is_value<Tag>)
+            prefetch_next(args.in.keys);
     }
 
     /* A wave's pieces are neighbours in each tile, and each warp of this wave takes a tile. */
-    SB_DEVICE void prefetch_next_wave(const void *keys) const {
+    SB_DEVICE void prefetch_next(const void *keys) const {
+        if (wave == 0)
+            return;
         const uint32_t first = (block_index() / wave + 1) * wave;
         const uint32_t end = lesser(first + wave, level.buckets);
         const uint32_t pitch = round_up(level.tiles, tiles_a_thread);

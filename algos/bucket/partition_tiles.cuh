@@ -6,8 +6,7 @@
 
 namespace sb::SB_TARGET {
 
-/* The tiles of a row that lies in one stretch. To ask L2 for a tile ahead of its turn only does
- * harm, since the stores of the tile before push it out again. */
+/* The tiles of a row that lies in one stretch. */
 struct PlainTiles {
     static constexpr bool encoded = false;
 
@@ -115,7 +114,7 @@ SB_DEVICE void partition_level(const SortArgs<Key> &args, const Level<Key> &leve
                 break;
             if (thread_index() == 0)
                 plan_job(tile + 1);
-            unfinished = partition.partition(source, slots, words, job);
+            unfinished = partition.partition(source, slots, words, job, job_of(tile + 1));
             if (unfinished)
                 partition.write_entries(job);
             tile += unfinished;

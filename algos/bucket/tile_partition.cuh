@@ -11,38 +11,11 @@
 #ifndef SB_ALGOS_BUCKET_TILE_PARTITION_CUH
 #define SB_ALGOS_BUCKET_TILE_PARTITION_CUH
 
+#include "algos/bucket/bucket_ranks.cuh"
 #include "algos/bucket/level.cuh"
 #include "algos/primitives/item.cuh"
 
 namespace sb::SB_TARGET {
-
-/* Each lane's rank among the warp's keys of its bucket so far. Two counters share a word. */
-SB_DEVICE uint32_t rank_by_atomics(uint16_t *counters, uint32_t bucket) {
-    const uint32_t shift = bucket % 2 * 16;
-    const uint32_t pair =
-        atomic_add(reinterpret_cast<uint32_t *>(counters) + bucket / 2, 1U << shift);
-    sync_warp();
-    return pair >> shift & UINT16_MAX;
-}
-
-/* The same in the order of the lanes, at a cost that does not depend on the keys. It matches in two
- * parts, since ptxas runs out of predicates on ten bits at once. */
-template <int Bits>
-SB_DEVICE uint32_t rank_by_ballots(uint16_t *counters, uint32_t bucket) {
-    const LaneMask peers =
-        match_low_bits<Bits / 2>(bucket) & match_low_bits<Bits - Bits / 2>(bucket >> Bits / 2);
-    const uint32_t rank = counters[bucket] + uint32_t(count_ones(LaneMask(peers & lanes_below())));
-    sync_warp();
-    if ((peers & ~lanes_below() << 1) == 0)
-        counters[bucket] = uint16_t(rank + 1);
-    sync_warp();
-    return rank;
-}
-
-/* Atomics on one word take turns, so it matters whether many lanes agree with the first. */
-SB_DEVICE bool lanes_agree(uint32_t bucket) {
-    return count_ones(ballot(bucket == shuffle(bucket, 0))) >= warp_size / 4;
-}
 
 constexpr int held_tiles = 8; /* whose table entries wait, to be written together */
 
@@ -141,16 +114,19 @@ public:
             level.splitters[row.first_bucket + unsigned(i)] = shared.classifier.splitter(i);
     }
 
-    /* Sorts a tile, and holds its entries. Keys leave encoded. If this returns
-     * true, finish() must follow; if not, it must be called again. */
+    /* Sorts a tile, and holds its entries. Keys leave encoded. If this returns true, finish() must
+     * follow; if not, it must be called again. */
     template <class Source>
     SB_DEVICE bool partition(const Source &source, const Slots &slots, Words &words,
-                             const TileJob &job) {
+                             const TileJob &job, const TileJob &next) {
         Shorts places = {}; /* at first, the buckets */
         if constexpr (stable)
             place_in_order<Source::encoded>(slots, words, places, job);
         else
             place_anyhow<Source::encoded>(slots, words, places, job);
+        /* Any earlier, or with two blocks to an SM, stores would push the keys out of L2 again. */
+        if (!Half && warp_index() == 0)
+            prefetch_range(args.in.keys, sizeof(Key), {next.begin, next.length});
         Key *keys = array_for<Key>(job.keys);
         slots.for_each_key([&](int b, int i) {
             keys[places[b][i]] = words[b][i];
@@ -325,20 +301,7 @@ private:
         if (!lanes_agree(places[0][0]))
             return place_each(
                 [&](uint32_t bucket) { return atomic_add(&shared.places[bucket], 1); });
-        place_each(
-            [&](uint32_t bucket) { /* the first lane acts for those that agree with it */
-                                   const bool follows = bucket == shuffle(bucket, 0);
-                                   const LaneMask peers = ballot(follows);
-                                   const uint32_t first =
-                                       follows && lane_index() > 0
-                                           ? 0
-                                           : atomic_add(&shared.places[bucket],
-                                                        follows ? uint32_t(count_ones(peers)) : 1);
-                                   const uint32_t leaders = shuffle(first, 0);
-                                   return follows ? leaders + uint32_t(count_ones(
-                                                                  LaneMask(peers & lanes_below())))
-                                                  : first;
-            });
+        place_each([&](uint32_t bucket) { return rank_with_first_lane(shared.places, bucket); });
     }
 
     template <bool Encoded>
