@@ -48,13 +48,20 @@ static int blocks_of(const sb_algo *sort, const gpu *g, sb_key key, sb_value val
     return blocks_on(g, (int)sb_emu_most_shared_bytes());
 }
 
-TEST(two_large_radix_tiles_fit_on_every_sm) {
-    for (const gpu *g = gpus; g < gpus + COUNT_OF(gpus); g++) {
+TEST(two_large_radix_tiles_fit_from_99_kib) {
+    for (const gpu *g = gpus + 1; g < gpus + COUNT_OF(gpus); g++) {
         for (sb_value value = SB_VALUE_NONE; value <= SB_VALUE_U64; value++) {
             assert_true(blocks_of(&sb_onesweep_on_EMU32, g, SB_U32, value, 17000) >= 2);
             assert_true(blocks_of(&sb_onesweep_on_EMU32, g, SB_U64, value, 17000) >= 2);
             assert_true(blocks_of(&sb_radix_on_EMU32, g, SB_U32, value, 17000) >= 2);
         }
+    }
+}
+
+TEST(one_large_radix_tile_fills_an_sm_of_64_kib) {
+    for (sb_value value = SB_VALUE_NONE; value <= SB_VALUE_U64; value++) {
+        assert_int_equal(blocks_of(&sb_onesweep_on_EMU32, gpus, SB_U32, value, 17000), 1);
+        assert_true(sb_emu_most_shared_bytes() > 56 * (uint64_t)KIB);
     }
 }
 
@@ -133,7 +140,8 @@ TEST(more_than_the_gpu_has_is_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(two_large_radix_tiles_fit_on_every_sm),
+        cmocka_unit_test(two_large_radix_tiles_fit_from_99_kib),
+        cmocka_unit_test(one_large_radix_tile_fills_an_sm_of_64_kib),
         cmocka_unit_test(two_small_radix_tiles_fit_from_99_kib),
         cmocka_unit_test(two_blocks_of_buckets_fit_where_the_table_says),
         cmocka_unit_test(a_capped_sm_holds_as_many_blocks_as_the_smaller_one),
