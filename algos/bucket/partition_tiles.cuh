@@ -48,6 +48,57 @@ struct GatheredTiles {
     }
 };
 
+/* One thread calls this, for a tile of the block's part of the span or for the one after it. */
+template <class Tiles, class Shared, class Key>
+SB_DEVICE void plan_job(Shared &shared, uint32_t tile, const SortArgs<Key> &args,
+                        int stored_value_bytes) {
+    const DividedRow &row = shared.row;
+    const Span &span = shared.span;
+    const bool exists = tile < shared.end_tile;
+    const uint32_t in_span = lesser((tile - span.first_tile) * span.tile_keys, span.length);
+    const uint32_t in_row = span.begin + in_span, earlier = tile - shared.first_tile;
+    const auto held = int((tile - row.first_tile) % held_tiles);
+    const bool is_last_held = held == held_tiles - 1 || tile + 1 == shared.end_tile;
+    void *values = row_in(args.out.values, row.begin, stored_value_bytes);
+    shared.job_of(tile) = {row.begin + in_row,
+                           static_cast<Key *>(args.out.keys) + row.begin + in_row,
+                           row_in(values, in_row, args.value_bytes),
+                           in_span,
+                           in_row,
+                           int(earlier % Tiles::tiles_a_window(span) * span.tile_keys),
+                           exists ? int(lesser(span.length - in_span, span.tile_keys)) : 0,
+                           tile - row.first_tile,
+                           is_last_held ? held - int(lesser(earlier, unsigned(held))) : -1,
+                           exists};
+}
+
+/* Takes the block's tiles of a span, and returns the tile after them. Each is written while the
+ * next is being loaded. */
+template <class Partition, class Key, class SourceOf>
+SB_DEVICE uint32_t partition_span(Partition &partition, uint32_t tile, const SortArgs<Key> &args,
+                                  int stored_value_bytes, SourceOf source_of) {
+    using Tiles = decltype(source_of(TileJob{}));
+    auto &shared = partition.shared;
+    SB_NO_UNROLL
+    for (bool unfinished = false;; tile += unfinished) {
+        const TileJob &job = shared.job_of(tile);
+        const Tiles source = source_of(job);
+        if (job.first_slot == 0 && job.length > 0)
+            source.open_window(shared.reducer);
+        const typename Partition::Slots slots(job.length, job.first_slot);
+        auto words = source.template load<Key>(args.in.keys, slots);
+        if (unfinished)
+            partition.finish(shared.job_of(tile - 1));
+        if (!ballot(job.exists))
+            return tile;
+        if (thread_index() == 0)
+            plan_job<Tiles>(shared, tile + 1, args, stored_value_bytes);
+        unfinished = partition.partition(source, slots, words, job, shared.job_of(tile + 1));
+        if (unfinished)
+            partition.write_entries(job);
+    }
+}
+
 /* Each block takes a stretch of tiles, and so learns the splitters of few rows. */
 template <class Partition, class Key, class SourceOf>
 SB_DEVICE void partition_level(const SortArgs<Key> &args, const Level<Key> &level,
@@ -55,28 +106,6 @@ SB_DEVICE void partition_level(const SortArgs<Key> &args, const Level<Key> &leve
     using Tiles = decltype(source_of(TileJob{}));
     Partition partition(args, level, area);
     auto &shared = partition.shared;
-    const DividedRow &row = shared.row;
-    const Span &span = shared.span;
-    const auto job_of = [&](uint32_t tile) -> TileJob & { return shared.jobs[tile % 4]; };
-    const auto plan_job = [&](uint32_t tile) {
-        const bool exists = tile < shared.end_tile;
-        const uint32_t in_span = lesser((tile - span.first_tile) * span.tile_keys, span.length);
-        const uint32_t in_row = span.begin + in_span, earlier = tile - shared.first_tile;
-        const auto held = int((tile - row.first_tile) % held_tiles);
-        const bool is_last_held = held == held_tiles - 1 || tile + 1 == shared.end_tile;
-        void *values = row_in(args.out.values, row.begin, stored_value_bytes);
-        job_of(tile) = {row.begin + in_row,
-                        static_cast<Key *>(args.out.keys) + row.begin + in_row,
-                        row_in(values, in_row, args.value_bytes),
-                        in_span,
-                        in_row,
-                        int(earlier % Tiles::tiles_a_window(span) * span.tile_keys),
-                        exists ? int(lesser(span.length - in_span, span.tile_keys)) : 0,
-                        tile - row.first_tile,
-                        is_last_held ? held - int(lesser(earlier, unsigned(held))) : -1,
-                        exists};
-    };
-
     follow_previous_launch();
     const uint32_t all = warp_max(level.tile_count()); /* which shows that the lanes agree */
     const uint32_t each = all / block_count(), odd = all % block_count();
@@ -88,37 +117,19 @@ SB_DEVICE void partition_level(const SortArgs<Key> &args, const Level<Key> &leve
             sync_block();
         if (thread_index() == 0) {
             shared.span = level.span_of(tile);
-            shared.row = level.row_of(span.row);
+            shared.row = level.row_of(shared.span.row);
             shared.first_tile = tile;
-            shared.end_tile = lesser(span.first_tile + span.tiles, end);
-            plan_job(tile);
+            shared.end_tile = lesser(shared.span.first_tile + shared.span.tiles, end);
+            plan_job<Tiles>(shared, tile, args, stored_value_bytes);
         }
         sync_block();
-        if (tile == first || tile == row.first_tile) {
+        if (tile == first || tile == shared.row.first_tile) {
+            const TileJob &job = shared.job_of(tile);
             if (!Tiles::encoded && warp_index() == 0)
-                prefetch_range(args.in.keys, sizeof(Key),
-                               {job_of(tile).begin, job_of(tile).length});
+                prefetch_range(args.in.keys, sizeof(Key), {job.begin, job.length});
             partition.learn(tile);
         }
-        SB_NO_UNROLL
-        for (bool unfinished = false;;) {
-            const TileJob &job = job_of(tile);
-            const Tiles source = source_of(job);
-            if (job.first_slot == 0 && job.length > 0)
-                source.open_window(shared.reducer);
-            const typename Partition::Slots slots(job.length, job.first_slot);
-            auto words = source.template load<Key>(args.in.keys, slots);
-            if (unfinished)
-                partition.finish(job_of(tile - 1));
-            if (!ballot(job.exists))
-                break;
-            if (thread_index() == 0)
-                plan_job(tile + 1);
-            unfinished = partition.partition(source, slots, words, job, job_of(tile + 1));
-            if (unfinished)
-                partition.write_entries(job);
-            tile += unfinished;
-        }
+        tile = partition_span(partition, tile, args, stored_value_bytes, source_of);
     }
 }
 

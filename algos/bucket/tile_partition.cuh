@@ -77,6 +77,8 @@ public:
         uint32_t begins[held_tiles][bucket_slots / 2 + 4]; /* two to a word */
         alignas(Vector) uint32_t counts[stable ? 1 : bucket_slots],
             places[stable ? 1 : bucket_slots];
+
+        SB_DEVICE TileJob &job_of(uint32_t tile) { return jobs[tile % 4]; }
     };
 
     static PartitionShape shape() {
