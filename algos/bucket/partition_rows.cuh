@@ -31,7 +31,7 @@ void draw_sample(SortArgs<Key> args, Level<Key> level, Key *sample, uint32_t cou
                               level.samples, i);
 }
 
-constexpr int listing_threads = 1024;
+constexpr int listing_threads = 1024, listing_warps = listing_threads / warp_size;
 
 /* A block lists each segment that is too long for `block-bins`, and draws its sample. */
 template <class Key, class Tag>
@@ -85,6 +85,39 @@ struct ListingShared {
     uint32_t lengths[most_groups], keys_before[most_groups], tiles_before[most_groups];
 };
 
+/* The keys of a bucket in one group of tiles. Each lane adds its share of the keys that precede
+ * them to `earlier`. A whole warp calls this. */
+SB_DEVICE uint32_t keys_in_group(const PieceTable &table, uint32_t &earlier) {
+    uint32_t length = 0;
+    for (int tile = lane_index() * tiles_a_thread; tile < table.tiles;
+         tile += warp_size * tiles_a_thread) {
+        const auto from = table.begins(tile), to = table.ends(tile);
+        repeat<tiles_a_thread>([&](int i) {
+            earlier += from[i];
+            length += uint32_t(to[i] - from[i]);
+        });
+    }
+    return warp_sum(length);
+}
+
+/* Lists a span for each group that has keys, in `shared.row` if the bucket is `divided`. */
+template <class Key>
+SB_DEVICE void list_spans(const Level<Key> &level, const ListingShared &shared, int groups,
+                          uint32_t begin, bool divided) {
+    for (int group = warp_index(); group < groups; group += listing_warps) {
+        const uint32_t length = shared.lengths[group], before = shared.keys_before[group];
+        if (length == 0)
+            continue;
+        const DividedRow row =
+            divided
+                ? shared.row
+                : level.list({begin + before, 0, 0, 0, 0, level.tiles_in(length), 0, 0, 0}, true);
+        level.list(Span{row.first_bucket,
+                        row.first_tile + (divided ? shared.tiles_before[group] : 0), 0, 0,
+                        divided ? before : 0, length, uint16_t(block_index()), uint16_t(group)});
+    }
+}
+
 /* A block lists each bucket of the first level as a row of the second, with a span for each group
  * of tiles. Its sample is the part of the whole that lies between its splitters.
  *
@@ -98,7 +131,6 @@ void list_buckets(PartitionPlan<Key, Tag> plan) {
     const Level<Key> &coarse = plan.coarse, &fine = plan.fine;
     const uint32_t bucket = block_index();
     const auto groups = int(divide_up(coarse.tiles, plan.group_tiles));
-    constexpr int warps = listing_threads / warp_size;
     follow_previous_launch();
     const Key below = bucket > 0 ? coarse.splitters[bucket - 1] : 0;
     const Key greatest = coarse.splitters[bucket];
@@ -106,22 +138,12 @@ void list_buckets(PartitionPlan<Key, Tag> plan) {
         return; /* a spare that no key needed */
 
     uint32_t earlier = 0;
-    for (int group = warp_index(); group < groups; group += warps) {
-        const PieceTable table = plan.group_of(bucket, unsigned(group));
-        uint32_t length = 0;
-        for (int tile = lane_index() * tiles_a_thread; tile < table.tiles;
-             tile += warp_size * tiles_a_thread) {
-            const auto from = table.begins(tile), to = table.ends(tile);
-            repeat<tiles_a_thread>([&](int i) {
-                earlier += from[i];
-                length += uint32_t(to[i] - from[i]);
-            });
-        }
-        length = warp_sum(length);
+    for (int group = warp_index(); group < groups; group += listing_warps) {
+        const uint32_t length = keys_in_group(plan.group_of(bucket, unsigned(group)), earlier);
         if (lane_index() == 0)
             shared.lengths[group] = length;
     }
-    if (const int side = warps - 1 - warp_index(); side < 2) {
+    if (const int side = listing_warps - 1 - warp_index(); side < 2) {
         const uint32_t bound =
             side || bucket ? count_through(coarse.sample, coarse.samples, side ? greatest : below)
                            : 0;
@@ -153,17 +175,7 @@ void list_buckets(PartitionPlan<Key, Tag> plan) {
         plan.overfull.list(begin, keys.total);
     }
     sync_block();
-    for (int group = warp_index(); group < groups; group += warps) {
-        const uint32_t length = shared.lengths[group], before = shared.keys_before[group];
-        if (length == 0)
-            continue;
-        const DividedRow row =
-            divided ? shared.row
-                    : fine.list({begin + before, 0, 0, 0, 0, fine.tiles_in(length), 0, 0, 0}, true);
-        fine.list(Span{row.first_bucket,
-                       row.first_tile + (divided ? shared.tiles_before[group] : 0), 0, 0,
-                       divided ? before : 0, length, uint16_t(bucket), uint16_t(group)});
-    }
+    list_spans(fine, shared, groups, begin, divided);
 }
 
 } // namespace sb::SB_TARGET
