@@ -8,8 +8,8 @@
  * buckets of the first level are the rows of the second, which gathers its tiles from their pieces.
  *
  * A bucket that is too long for a block is copied to its place by all blocks. That is the end of it
- * if its keys are all equal; otherwise the sample was fooled, and onesweep sorts it there. Launches
- * with nothing to do return at once. */
+ * if its keys are all equal; otherwise the sample was unlucky, and onesweep sorts it there.
+ * Launches with nothing to do return at once. */
 #include "algos/bucket/partition.cuh"
 
 #include "algos/bucket/partition_buckets.cuh"

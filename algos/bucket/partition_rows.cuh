@@ -7,11 +7,13 @@
 
 namespace sb::SB_TARGET {
 
-/* One key from a scattered place in each equal stretch of a row, so that no period escapes. */
+/* One key from a random place in each equal stretch of a row. The places differ from call to call,
+ * so no input can be made to fool the sample. They decide only the speed, never the output. */
 template <class Key>
 SB_DEVICE Key sample_of(const SortArgs<Key> &args, Extent row, uint32_t i, uint32_t samples,
                         uint32_t salt) {
-    const uint64_t position = (i * row.length + (scramble(salt) * row.length >> 32)) / samples;
+    const uint32_t random = scramble(salt + scramble(cycle_count()));
+    const uint64_t position = (i * row.length + (random * row.length >> 32)) / samples;
     const Key key = row.length ? load_key(args, row.begin + position) : 0;
     return args.codec.compared(args.codec.encode(key));
 }

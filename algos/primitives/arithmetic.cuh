@@ -8,7 +8,7 @@
 
 namespace sb::SB_TARGET {
 
-/* Looks random, and is the same on every run. */
+/* A hash: near numbers give unrelated ones. */
 SB_DEVICE uint32_t scramble(uint32_t number) {
     number = (number + 1) * 0x9e3779b1;
     number = (number ^ number >> 15) * 0x9e3779b1;

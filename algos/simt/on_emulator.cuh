@@ -156,6 +156,11 @@ void store_relaxed(T *target, T value) {
 
 inline void fence_device() {}
 
+/* Time stands still, so that the emulator's counts and failures repeat. */
+inline uint32_t cycle_count() {
+    return 0;
+}
+
 inline void back_off() {
     sb_emu_switch(sb_emu_yield());
 }

@@ -26,6 +26,10 @@ SB_DEVICE void fence_device() {
     __threadfence();
 }
 
+SB_DEVICE uint32_t cycle_count() {
+    return uint32_t(clock64());
+}
+
 SB_DEVICE int leading_zeros(uint32_t bits) {
     return __clz(int(bits));
 }

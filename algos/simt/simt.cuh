@@ -13,6 +13,7 @@
  *   atomic_add(), atomic_or(), atomic_min(), atomic_max()           on shared or global memory
  *   load_relaxed(), store_relaxed(), fence_device()                 between blocks
  *   back_off(), abort_kernel()   for a bounded wait
+ *   cycle_count()                the SM's clock, as a number that no input can foresee
  *   prefetch()                   a hint to bring a line into L2
  *   follow_previous_launch()     see Launch::chained
  *   launch(), current_gpu()                                         on the host

@@ -1,4 +1,5 @@
-/* `partition` on inputs that are made against its sample, which no distribution is. */
+/* `partition` on inputs that are made against its sample. That is possible only on the emulator,
+ * whose clock stands still; on a GPU these paths are reached by bad luck. */
 #include "algos/simt/emulator.h"
 #include "algos/sorts.h"
 #include "tests/unit/refusals.h"
