@@ -254,7 +254,7 @@ struct PartitionPlan : Division<Key, Tag> {
         const uint64_t samples =
             segments ? uint64_t{fine.most.buckets} * fine.samples : first.sample_count();
         scratch.borrow([&] { overfull.take_tables(scratch, Buffers(buffers.out, buffers.spare)); });
-        fine.listed = &counts->listed;
+        fine.listed = counts ? &counts->listed : nullptr; /* null while the scratch is sized */
         fine.take_lists(scratch);
         coarse.take_lists(scratch);
         segment_samples = scratch.take<PackedRange>(segments ? fine.most.buckets : 0);
