@@ -9,8 +9,6 @@
 #include "algos/radix/onesweep.cuh"
 #include "algos/tuning.h"
 
-#include <cmath>
-
 namespace sb::SB_TARGET {
 
 SB_SORT_DECLARATION(auto);
@@ -184,7 +182,9 @@ private:
         const auto all_shares = uint32_t(divide_up(problem.count, mean));
         const uint64_t for_buckets = uint64_t{all_shares} * 3 / 2 / most.buckets;
         const uint64_t for_tiles = 2 * problem.count / most.tile_keys / most.tiles;
-        const auto balanced = uint64_t(std::sqrt(all_shares)) / 2;
+        uint64_t balanced = 0; /* not by sqrt(), since callers do not link the maths library */
+        while (4 * (balanced + 1) * (balanced + 1) <= all_shares)
+            balanced++;
         const auto shares = uint32_t(greater(balanced, greater(for_buckets, for_tiles)) + 1);
         group_tiles = scaled(most.tiles, tiles_a_thread);
         cut(coarse, shares, most);
