@@ -19,6 +19,15 @@ expect_exit 0 sortbench export formula
 expect_text stdout "'=1+2,cuda"
 expect_text stdout "\"'@a,b\""
 
+# Records with the fields that format 1 gained later. Like the first fixture, it is never rewritten.
+expect_exit 0 sortbench export "$root/tests/fixtures/format-1-operations.jsonl"
+expect_equal "$(cut -d, -f1,15,18,27,30,31,33 stdout)" "\
+algo,median_ns,samples,device,op,buffers,calls
+auto,9408,35,NVIDIA H100 80GB HBM3,topk:50,,tournament-topk
+auto,45792,29,NVIDIA H100 80GB HBM3,,double,partition
+cub-radix,113312,17,NVIDIA H100 80GB HBM3,,double,
+auto,16496,50,NVIDIA H100 80GB HBM3 --shared-kib 64,argsort,,sample"
+
 head -4 "$sample" >one_device
 expect_exit 0 sortbench export one_device one_device --format gbench
 expect_equal "$(jq -c '.benchmarks | map(select(.name | startswith("radix/")) | .real_time)' stdout)" \
