@@ -105,3 +105,13 @@ record 'if (algo == "cub-radix" && n == 1024) status = "skipped"' >holed
 expect_exit 4 sortbench gate holed base --relative-to cub-radix
 expect_exit 2 sortbench gate base other --relative-to cub-radx
 expect_text stderr "'cub-radix'"
+
+# A slowdown on the host's clock comes with a warning, and one on the GPU's does not.
+made_up 't = 9000' algos=radix,cpu-radix >before
+made_up 't = algo == "radix" ? 9000 : 90000' algos=radix,cpu-radix seed=2 >after
+expect_exit 3 sortbench gate before after --markdown gate.md
+expect_text stdout "The host's clock timed 16 of the slower cases"
+expect_text gate.md "The host's clock timed 16 of the slower cases"
+made_up 't = algo == "radix" ? 90000 : 9000' algos=radix,cpu-radix seed=2 >after
+expect_exit 3 sortbench gate before after
+expect_equal "$(grep -c "host's clock" stdout)" 0

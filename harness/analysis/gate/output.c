@@ -151,10 +151,23 @@ static void print_text_row(FILE *stream, const sb_gate_finding *finding) {
             words.before.text, words.after.text, name.text);
 }
 
+static void warn_of_host_noise(FILE *stream, const sb_gate *gate) {
+    size_t count = 0;
+    for (size_t i = 0; i < gate->count; i++)
+        count += gate->findings[i].verdict == SB_GATE_SLOWER && !gate->findings[i].count &&
+                 gate->findings[i].noise.on_host;
+    if (count > 0)
+        fprintf(stream,
+                "\nThe host's clock timed %zu of the slower cases, and a busy host can slow those\n"
+                "with no change to the code. Repeat the runs, or gate on GPU times or on counts.\n",
+                count);
+}
+
 void sb_print_gate_text(FILE *stream, const sb_gate *gate, size_t rows) {
     fprintf(stream, "base: %s\nnew:  %s\nrule: %s\n", origin_label(gate->base).text,
             origin_label(gate->next).text, gate_rule(gate).text);
     print_tables(stream, gate, rows, &(table_style){print_text_head, print_text_row, "  "});
+    warn_of_host_noise(stream, gate);
     fprintf(stream, "\n%s\n%s\n", gate_totals(gate).text, gate_headline(gate).text);
 }
 
@@ -199,6 +212,7 @@ void sb_print_gate_markdown(FILE *stream, const sb_gate *gate, size_t rows) {
     print_markdown(stream, "\n- Rule: ", gate_rule(gate).text);
     fputc('\n', stream);
     print_tables(stream, gate, rows, &(table_style){print_markdown_head, print_markdown_row, "\n"});
+    warn_of_host_noise(stream, gate);
 }
 
 static void add_test(sb_junit *junit, const sb_gate_finding *finding) {
