@@ -24,10 +24,10 @@ constexpr int least_tile_bytes = 16 * 1024;
  * them. Beyond that the stores that cover part of a 32-byte sector bound a pass. Each bin has one
  * at either end, so longer bins mean fewer. Large tiles are for keys of a whole word. */
 using SmallTile = TileShape<512, largest_tuned(&Tuning::small_tile_kib) * 1024, 4, false>;
-template <bool NarrowPairs>
+template <bool WordPairs>
 using LargeTile =
     TileShape<256,
-              largest_tuned(NarrowPairs ? &Tuning::pairs_tile_kib : &Tuning::large_tile_kib) * 1024,
+              largest_tuned(WordPairs ? &Tuning::pairs_tile_kib : &Tuning::large_tile_kib) * 1024,
               8, true>;
 
 /* For 8- and 16-bit keys with values. Its bytes hold both at once, with two for each key. */
@@ -49,11 +49,10 @@ struct Tiling {
         const size_t key_bytes = sb_key_bytes(problem.key);
         const size_t value_bytes = sb_value_bytes(problem.value);
         const size_t widest = greater(greater(key_bytes, value_bytes), sizeof(uint32_t));
-        const bool narrow_pairs = problem.value != SB_VALUE_NONE && widest == sizeof(uint32_t);
+        const bool word_pairs = problem.value != SB_VALUE_NONE && widest == sizeof(uint32_t);
         const Tuning tuning = tuning_for(gpu.shared_bytes);
         const int small_bytes = tuning.small_tile_kib * 1024;
-        const int large_bytes =
-            (narrow_pairs ? tuning.pairs_tile_kib : tuning.large_tile_kib) * 1024;
+        const int large_bytes = (word_pairs ? tuning.pairs_tile_kib : tuning.large_tile_kib) * 1024;
         narrow = key_bytes < sizeof(uint32_t) && value_bytes > 0 && tuning.narrow_tile_kib > 0;
         const size_t slot_bytes = narrow ? sizeof(uint16_t) + value_bytes : widest;
         const auto keys_in = [&](int bytes, int step) {
@@ -89,13 +88,13 @@ struct Tiling {
     template <class Sort>
     sb_status with_types(const sb_problem &problem, Sort sort) const {
         return with_words(problem, [&](auto key, auto value) {
-            constexpr bool narrow_pairs =
+            constexpr bool word_pairs =
                 sizeof key == sizeof(uint32_t) && sizeof value == sizeof key;
             if constexpr (sizeof key == sizeof(uint32_t) && is_value<decltype(value)>) {
                 if (narrow)
                     return sort(key, value, NarrowTile{});
             }
-            return large ? sort(key, value, LargeTile<narrow_pairs>{})
+            return large ? sort(key, value, LargeTile<word_pairs>{})
                          : sort(key, value, SmallTile{});
         });
     }
